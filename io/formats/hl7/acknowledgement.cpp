@@ -1,0 +1,117 @@
+#include "io/formats/hl7/acknowledgement.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <ctime>
+#include <initializer_list>
+
+#include <segue/text.hpp>
+
+#include "io/formats/hl7/segments.hpp"
+
+namespace segue::hl7 {
+namespace {
+
+constexpr std::array<std::string_view, 6> code_names{"AA", "AE", "AR", "CA", "CE", "CR"};
+
+bool says(std::string_view field, std::string_view code) noexcept {
+  const auto lower = [](char letter) { return text::lower(letter); };
+  return !field.empty() && std::ranges::equal(text::trim(field), code, {}, lower, lower);
+}
+
+bool asks_on_success(std::string_view field) noexcept {
+  return says(field, "AL") || says(field, "SU");
+}
+
+bool is_condition(std::string_view field) noexcept {
+  return asks_on_success(field) || says(field, "NE") || says(field, "ER");
+}
+
+}  // namespace
+
+std::string_view to_string(AckCode code) noexcept {
+  return code_names[static_cast<std::size_t>(code)];
+}
+
+Expected one_acknowledgement(const Header& header) noexcept {
+  const bool accept = asks_on_success(header.accept_ack);
+  return {.accept = accept, .application = !accept};
+}
+
+Expected strict_acknowledgements(const Header& header) noexcept {
+  if (!is_condition(header.accept_ack) && !is_condition(header.application_ack)) {
+    std::string_view type = header.type;  // Acknowledging an acknowledgement would never end.
+    return {.application = take_field(type, header.encoding[0]) != "ACK"};
+  }
+  return {.accept = asks_on_success(header.accept_ack),
+          .application = asks_on_success(header.application_ack)};
+}
+
+std::string_view AckWriter::write(const Header& header, AckCode code, MessageId id,
+                                  std::int64_t wall_ns, std::string_view reason) {
+  const auto add = [this](char separator, std::initializer_list<std::string_view> parts) {
+    for (const std::string_view part : parts) (text_ += separator) += part;
+  };
+  const char field = header.separator;
+  const char component = header.encoding[0];
+  const bool is_recent = header.version >= "2.5";
+
+  std::array<char, 20> digits{};
+  const std::string_view own_id(digits.data(), std::to_chars(digits.begin(), digits.end(), id).ptr);
+  std::string_view type = header.type;
+  take_field(type, component);
+  const std::string_view trigger = take_field(type, component);
+
+  text_ = "MSH";
+  add(field, {header.encoding, header.receiving_application, header.receiving_facility,
+              header.sending_application, header.sending_facility, timestamp(wall_ns), "", "ACK"});
+  if (is_recent) {
+    add(component, {trigger, "ACK"});
+  } else if (!trigger.empty()) {
+    add(component, {trigger});
+  }
+  add(field, {own_id, header.processing_id, header.version});
+  if (!header.character_set.empty()) add(field, {"", "", "", "", "", header.character_set});
+
+  text_ += "\rMSA";
+  add(field, {to_string(code), header.control_id});
+  if (!reason.empty()) add(field, {reason});
+  if (!reason.empty() && is_recent) {
+    text_ += "\rERR";
+    add(field, {"", "", "207"});  // The table's catch-all, "application internal error".
+    add(component, {reason, "HL70357"});
+    add(field, {"E"});
+  }
+  return text_ += '\r';
+}
+
+std::string_view AckWriter::timestamp(std::int64_t wall_ns) {
+  const std::time_t second = wall_ns / std::nano::den;
+  if (second != timestamp_second_) {
+    timestamp_second_ = second;
+    std::tm utc{};
+    timestamp_.resize(sizeof "YYYYMMDDHHMMSS+0000");
+    timestamp_.resize(std::strftime(timestamp_.data(), timestamp_.size(), "%Y%m%d%H%M%S+0000",
+                                    gmtime_r(&second, &utc)));
+  }
+  return timestamp_;
+}
+
+std::optional<Reply> read_reply(std::string_view message) noexcept {
+  while (!message.empty()) {
+    std::string_view segment = take_segment(message);
+    if (segment.size() < 4 || !segment.starts_with("MSA")) continue;
+    const char separator = segment[3];
+    segment.remove_prefix(4);
+    const std::string_view said = take_field(segment, separator);
+    const auto* name = std::ranges::find_if(
+        code_names, [said](std::string_view code) { return says(said, code); });
+    if (name == code_names.end()) break;
+    return Reply{.code = static_cast<AckCode>(name - code_names.begin()),
+                 .control_id = take_field(segment, separator)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace segue::hl7

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <segue/hl7.hpp>
+#include <segue/message.hpp>
+
+namespace segue::hl7 {
+
+/// The acknowledgements that a message which is taken in calls for.
+struct Expected {
+  bool accept = false;       ///< A CA.
+  bool application = false;  ///< An AA.
+};
+
+/// Exactly one: the accept acknowledgement if MSH-15 asks for it.
+Expected one_acknowledgement(const Header& header) noexcept;
+
+/// What MSH-15 and MSH-16 say. With both empty, that is the one AA of original mode.
+Expected strict_acknowledgements(const Header& header) noexcept;
+
+/// Writes acknowledgements into memory that it reuses.
+class AckWriter {
+ public:
+  /// The view lasts until the next call. `reason` is for refusals, in letters, digits and spaces.
+  std::string_view write(const Header& header, AckCode code, MessageId id, std::int64_t wall_ns,
+                         std::string_view reason = {});
+
+ private:
+  std::string_view timestamp(std::int64_t wall_ns);
+
+  std::string text_;
+  std::string timestamp_;
+  std::int64_t timestamp_second_ = -1;
+};
+
+struct Reply {
+  AckCode code;
+  std::string_view control_id;  ///< Of the message that it answers.
+};
+
+/// Needs only the MSA segment, since many receivers are careless with the header of a reply.
+std::optional<Reply> read_reply(std::string_view message) noexcept;
+
+}  // namespace segue::hl7

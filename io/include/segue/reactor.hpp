@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include <segue/engine_options.hpp>
+
+namespace segue::io {
+
+enum class Backend : std::uint8_t {
+  automatic,  ///< io_uring where the kernel allows it and the engine has threads; else epoll.
+  uring,      ///< Without threads, the engine must then be made, polled and stopped by one thread.
+  epoll,
+};
+
+struct ReactorOptions {
+  Backend backend = Backend::automatic;
+
+  /// What the unfinished frames of one worker's connections may hold together. Past it, the largest
+  /// stalled one loses its connection. It is never less than twice a point's `max_frame`.
+  std::size_t partial_frame_bytes = std::size_t{256} << 20;
+};
+
+/// A value for `EngineOptions::io`.
+std::function<std::unique_ptr<IoLoop>(Worker&)> reactor(ReactorOptions options = {});
+
+}  // namespace segue::io

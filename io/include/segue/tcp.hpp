@@ -1,0 +1,74 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <segue/declarations.hpp>
+#include <segue/framing.hpp>
+#include <segue/hl7.hpp>
+#include <segue/point_options.hpp>
+
+namespace segue::tcp {
+
+enum class Ack : std::uint8_t {
+  automatic,   ///< `hl7` with MLLP framing, and otherwise `none`.
+  hl7,         ///< One acknowledgement for every message.
+  hl7_strict,  ///< Those that MSH-15 and MSH-16 ask for, which may be none or two.
+  none,        ///< An output counts a message as delivered once the operating system has it.
+};
+
+/// What an output does with a message that is still refused after all retries.
+enum class Exhausted : std::uint8_t {
+  stop,         ///< Stop in error with the message first in the queue. Order is kept.
+  error_queue,  ///< Set it aside, so that the rest can go on.
+};
+
+struct Options {
+  /// `host:port` or `[IPv6]:port`. A server may ask for port 0 and read the port from its status.
+  std::string address{};
+
+  Framing framing = Framing::mllp();
+  Ack ack = Ack::automatic;
+
+  /// A frame is refused, and its connection closed, as soon as it is larger than this.
+  std::size_t max_frame = std::size_t{64} << 20;
+
+  /// How long an input waits for the next byte of an unfinished frame.
+  std::chrono::nanoseconds frame_timeout = std::chrono::seconds(60);
+
+  /// For each address that a client tries.
+  std::chrono::nanoseconds connect_timeout = std::chrono::seconds(10);
+
+  /// For connecting and for listening.
+  RetryOptions retry{};
+
+  // The rest is for outputs.
+
+  /// Messages that may be unacknowledged at once. More is faster over a long link, but only 1 keeps
+  /// order when the receiver refuses a message.
+  std::size_t window = 1;
+
+  /// After this long, the connection counts as failed and all that is unacknowledged is sent again.
+  std::chrono::nanoseconds ack_timeout = std::chrono::seconds(30);
+
+  /// The refusals that are retried. Any other sends the message to the error queue at once.
+  std::vector<hl7::AckCode> retry_on{hl7::AckCode::ar, hl7::AckCode::ce};
+  RetryOptions send_retry{.delay = std::chrono::seconds(1), .limit = 10};
+  Exhausted on_exhausted = Exhausted::stop;
+
+  /// Shown every frame that the receiver sends, on the worker. What it throws is reported.
+  std::function<void(std::string_view reply)> on_reply{};
+};
+
+/// Listens. As an output, it sends to the client that has been connected longest.
+PointType server(Options options);
+
+/// Keeps one connection open.
+PointType client(Options options);
+
+}  // namespace segue::tcp

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "io/reactor/address.hpp"
+#include "io/reactor/descriptor.hpp"
+#include "io/reactor/send_queue.hpp"
+
+namespace segue::io {
+
+class Reactor;
+
+/// A socket on a reactor. Its user only states what it wants; at the end of the poll the reactor
+/// makes that so. The reactor owns it, since the kernel may use its memory after the user has left.
+class Socket {
+ public:
+  /// Errors are `errno` values. A handler may close the socket from any of these.
+  class Handler {
+   public:
+    virtual void on_accept(Descriptor /*connection*/) {}
+    virtual void on_connect() {}
+
+    /// The bytes last only for this call. Some may still come after `pause`.
+    virtual void on_data(std::string_view /*bytes*/) {}
+
+    /// `unsent` has gone down. If sending has failed, `on_end` will tell once all that the peer
+    /// sent has been received.
+    virtual void on_sent() {}
+
+    /// Accepting, connecting or receiving has ended. Zero means that the peer has closed its side.
+    virtual void on_end(int error) = 0;
+
+   protected:
+    ~Handler() = default;
+  };
+
+  struct Close {
+    void operator()(Socket* socket) const noexcept;
+  };
+  using Handle = std::unique_ptr<Socket, Close>;
+
+  enum class Task : std::uint8_t { none, accept, connect, receive };
+
+  Socket(Reactor& reactor, Descriptor descriptor, Handler& handler) noexcept
+      : reactor_(reactor), descriptor_(std::move(descriptor)), handler_(&handler) {}
+
+  [[nodiscard]] int descriptor() const noexcept { return descriptor_.get(); }
+  void hand_to(Handler& handler) noexcept { handler_ = &handler; }
+
+  void accept() { want(Task::accept); }
+  void connect(const Address& address) {
+    remote_ = address;
+    want(Task::connect);
+  }
+  void receive() { want(Task::receive); }
+  void pause() { want(Task::none); }
+
+  /// What is added here is sent at the end of the poll.
+  [[nodiscard]] SendQueue& write() {
+    touch();
+    return outgoing_;
+  }
+  [[nodiscard]] const SendQueue& outgoing() const noexcept { return outgoing_; }
+
+ private:
+  friend class Reactor;
+  friend class EpollReactor;
+  friend class UringReactor;
+
+  void want(Task task) {
+    if (wanted_ == task) return;
+    wanted_ = task;
+    touch();
+  }
+  void touch() {
+    if (!touched_) enlist();
+  }
+  void enlist();
+
+  [[nodiscard]] bool is_closed() const noexcept { return handler_ == nullptr; }
+  [[nodiscard]] bool has_output() const noexcept { return !is_closed() && outgoing_.unsent() > 0; }
+
+  // What backends report. A result is a count or descriptor, or else a negated `errno`.
+  void accepted(int result);
+  void connected(int result);
+  void received(std::ptrdiff_t result, const char* bytes);
+  void sent(std::ptrdiff_t result);
+  void end(int error);
+
+  Reactor& reactor_;
+  Descriptor descriptor_;
+  Handler* handler_;
+  Task wanted_ = Task::none;
+  bool touched_ = false;
+  SendQueue outgoing_;
+  Address remote_;
+
+  // The backend's.
+  Task begun_ = Task::none;
+  bool sending_ = false;
+  bool cancelling_ = false;
+  std::uint32_t watched_events_ = 0;
+};
+
+}  // namespace segue::io

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+#include <segue/text.hpp>
+
+#include "io/framing/frame_reader.hpp"
+#include "io/reactor/socket.hpp"
+#include "kernel/routing/component.hpp"
+#include "kernel/runtime/timers.hpp"
+#include "kernel/runtime/worker.hpp"
+
+namespace segue::tcp {
+
+/// What inputs and outputs have in common: a socket, its frames, and what is said about the rest.
+class Connection : protected io::Socket::Handler {
+ public:
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  virtual ~Connection() = default;
+
+  [[nodiscard]] bool is_open() const noexcept { return socket_ != nullptr; }
+  [[nodiscard]] io::Socket& socket() const noexcept { return *socket_; }
+  [[nodiscard]] std::string peer() const { return peer_.to_string(); }
+
+ protected:
+  Connection(Component& point, const io::Framer& framer, io::Socket::Handle socket,
+             const io::Address& peer);
+
+  [[nodiscard]] io::FrameReader& reader() noexcept { return reader_; }
+  [[nodiscard]] std::size_t held() const noexcept { return reader_.held(); }
+  [[nodiscard]] bool has_had_noise() const noexcept { return noise_quiet_until_ != 0; }
+
+  /// Counts and reports filler, noise and abandoned frames.
+  void pass_over(const io::Cut& cut);
+
+  /// Brings the point's count of pending bytes up to date.
+  void count_pending() noexcept;
+
+  /// Closes the socket at once. It may be called while reading.
+  void disconnect() noexcept;
+
+  /// Warns at most once a second for each `quiet_until`, however much the peer provokes it.
+  template <class... Parts>
+  void warn(Ticks& quiet_until, const Parts&... parts) {
+    if (point_.worker().clock().last() < quiet_until) return;
+    quiet_until = point_.worker().after(std::chrono::seconds(1));
+    point_.report(Severity::warning, text::join(peer(), " ", parts...));
+  }
+
+ private:
+  Component& point_;
+  io::Socket::Handle socket_;
+  io::FrameReader reader_;
+  std::size_t counted_pending_ = 0;
+  Ticks noise_quiet_until_ = 0;
+  Ticks abandoned_quiet_until_ = 0;
+  io::Address peer_;
+};
+
+/// A point's connections, oldest first. One that has closed may still be running, so it is
+/// destroyed a poll later.
+template <class Member>
+class Connections {
+ public:
+  explicit Connections(Worker& worker) : sweeper_(worker.timers(), [this] { closed_.clear(); }) {}
+
+  template <class... Arguments>
+  Member& add(Arguments&&... arguments) {
+    Member& member = open_.emplace_back(std::forward<Arguments>(arguments)...);
+    places_.emplace(&member, std::prev(open_.end()));
+    return member;
+  }
+
+  void remove(const Member& member) {
+    closed_.splice(closed_.end(), open_, places_.extract(&member).mapped());
+    sweeper_.set(0);
+  }
+
+  /// `visit` may remove the member that it is given.
+  template <class Visit>
+  void for_each(Visit visit) {
+    for (auto next = open_.begin(); next != open_.end();) visit(*next++);
+  }
+
+  [[nodiscard]] bool empty() const noexcept { return open_.empty(); }
+  [[nodiscard]] Member& oldest() noexcept { return open_.front(); }
+
+ private:
+  std::list<Member> open_;
+  std::list<Member> closed_;
+  std::unordered_map<const Member*, typename std::list<Member>::iterator> places_;
+  Timer sweeper_;
+};
+
+}  // namespace segue::tcp

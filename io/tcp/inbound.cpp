@@ -1,0 +1,193 @@
+#include "io/tcp/inbound.hpp"
+
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+
+#include <utility>
+
+#include "io/reactor/tuning.hpp"
+#include "io/tcp/tcp_input.hpp"
+
+namespace segue::tcp {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Silence after which an unfinished frame is the first to go when memory runs short.
+constexpr auto stall_time = 1s;
+
+// A closing connection looks this often at whether its peer has everything and has gone quiet. It
+// does not wait long for quiet, nor for ever for a peer that takes nothing.
+constexpr auto closing_interval = 20ms;
+constexpr auto quiet_patience = 1s;
+constexpr auto sending_patience = 30s;
+
+}  // namespace
+
+Inbound::Inbound(TcpInput& owner, io::Socket::Handle socket, const io::Address& peer)
+    : Connection(owner.input_, owner.framer_, std::move(socket), peer),
+      Source(owner.input_),
+      owner_(owner),
+      input_(owner.input_),
+      worker_(input_.worker()),
+      partial_frames_(io::Reactor::of(worker_).partial_frames()),
+      timer_(worker_.timers(), [this] { on_timer(); }) {}
+
+void Inbound::on_data(std::string_view bytes) {
+  last_received_ = worker_.clock().last();
+  if (phase_ == Phase::reading) {
+    read(bytes);
+  } else if (phase_ != Phase::closing) {
+    reader().hold(bytes);
+    account();
+  }
+}
+
+void Inbound::on_sent() {
+  last_sent_ = worker_.clock().last();
+  if (phase_ == Phase::closing) {
+    continue_closing();
+  } else if (phase_ == Phase::clogged && socket().outgoing().unsent() < io::tuning::unsent_bytes) {
+    resume();
+  }
+}
+
+void Inbound::on_end(int /*error*/) {
+  peer_is_done_ = true;
+  if (phase_ == Phase::closing) {
+    continue_closing();
+  } else if (phase_ == Phase::reading) {
+    read({});
+  }
+}
+
+void Inbound::resume() {
+  if (phase_ == Phase::closing) return;
+  phase_ = Phase::reading;
+  last_received_ = worker_.clock().last();  // The silence was ours.
+  read({});
+}
+
+void Inbound::read(std::string_view bytes) {
+  reader().read(bytes, [this](const io::Cut& cut) { return take(cut); });
+  if (oversize_) {
+    return break_off(text::join("sent a frame of more than ", owner_.framer_.max_frame(),
+                                " bytes, the limit that max_frame sets"));
+  }
+  if (phase_ == Phase::reading && peer_is_done_) {
+    if (held() > 0) return break_off("closed the connection in the middle of a frame");
+    owner_.endpoint_->on_closed();
+    return begin_closing();
+  }
+  if (held() > 0 && !timer_.is_set()) timer_.set(worker_.after(owner_.options_.frame_timeout));
+  steer_socket();
+  account();
+}
+
+inline bool Inbound::take(const io::Cut& cut) {
+  if (cut.kind != io::Cut::Kind::frame) [[unlikely]] {
+    oversize_ = cut.kind == io::Cut::Kind::oversize;
+    oversize_ ? owner_.answer_oversize(cut.content, socket()) : pass_over(cut);
+    return !oversize_;
+  }
+  if (socket().outgoing().unsent() >= io::tuning::unsent_bytes) [[unlikely]] {
+    phase_ = Phase::clogged;
+    return false;
+  }
+  if (!input_.may_admit(*this)) [[unlikely]] {
+    phase_ = Phase::at_gate;
+    return false;
+  }
+  if (!has_admitted_) [[unlikely]] {
+    has_admitted_ = true;
+    owner_.endpoint_->on_progress();
+  }
+  owner_.admit(cut.content, socket());
+  return true;
+}
+
+bool Inbound::is_held_back() const noexcept {
+  return phase_ != Phase::reading || (owner_.is_crowded() && held() > 0);
+}
+
+void Inbound::steer_socket() {
+  if (phase_ == Phase::closing || peer_is_done_) return;
+  is_held_back() ? socket().pause() : socket().receive();
+}
+
+// Last in any handler, as it may evict this very connection.
+void Inbound::account() {
+  count_pending();
+  const std::size_t waiting = phase_ == Phase::at_gate ? held() : 0;
+  owner_.count_waiting(std::exchange(counted_waiting_, waiting), waiting);
+  partial_frames_.update(*this, held() - waiting);
+}
+
+bool Inbound::is_stalled() const {
+  return last_received_ < worker_.clock().last() - worker_.clock().ticks(stall_time);
+}
+
+void Inbound::evict() {
+  break_off("held the largest of the unfinished frames when memory for them ran out");
+}
+
+void Inbound::on_timer() {
+  if (phase_ == Phase::closing) return continue_closing();
+  if (held() == 0) return;
+  if (is_held_back()) last_received_ = worker_.clock().last();
+  const Ticks deadline = last_received_ + worker_.clock().ticks(owner_.options_.frame_timeout);
+  if (deadline > worker_.clock().last()) return timer_.set(deadline);
+  break_off("left a frame unfinished for " + text::duration(owner_.options_.frame_timeout));
+}
+
+void Inbound::break_off(const std::string& why) {
+  input_.wire().broken_frames.add();
+  owner_.endpoint_->on_failed(text::join(peer(), " ", why, "; ", held(),
+                                         " bytes were discarded and the connection is closed"));
+  begin_closing();
+}
+
+void Inbound::stop() {
+  if (phase_ == Phase::closing) return;
+  if (held() > 0) {
+    input_.report(Severity::warning, text::join("stopped before taking in ", held(), " bytes from ",
+                                                peer(), ", which it must send again"));
+  }
+  begin_closing();
+}
+
+// Closing a socket that has unread bytes resets it, and the peer may then lose acknowledgements. So
+// this goes on reading, and discards what comes.
+void Inbound::begin_closing() {
+  phase_ = Phase::closing;
+  last_sent_ = worker_.clock().last();
+  reader().clear();
+  account();
+  if (!peer_is_done_) socket().receive();
+  continue_closing();
+}
+
+void Inbound::continue_closing() {
+  const Clock& clock = worker_.clock();
+  const Ticks since_sent = clock.last() - last_sent_;
+  if (socket().outgoing().unsent() == 0) {
+    if (peer_is_done_ || socket().outgoing().sent() == 0) return finish();
+    if (!std::exchange(has_shut_down_, true)) shutdown(socket().descriptor(), SHUT_WR);
+    int unacknowledged = 0;
+    ioctl(socket().descriptor(), SIOCOUTQ, &unacknowledged);
+    const bool is_quiet =
+        clock.last() - std::max(last_received_, last_sent_) >= clock.ticks(closing_interval);
+    if (unacknowledged == 0 && (is_quiet || since_sent > clock.ticks(quiet_patience)))
+      return finish();
+  }
+  if (since_sent > clock.ticks(sending_patience)) return finish();
+  timer_.set(worker_.after(closing_interval));
+}
+
+void Inbound::finish() {
+  timer_.cancel();
+  disconnect();
+  owner_.connections_.remove(*this);
+}
+
+}  // namespace segue::tcp

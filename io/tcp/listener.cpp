@@ -1,0 +1,116 @@
+#include <netinet/in.h>
+
+#include <cerrno>
+#include <utility>
+#include <vector>
+
+#include <segue/text.hpp>
+
+#include "io/tcp/endpoint.hpp"
+#include "kernel/runtime/worker.hpp"
+
+namespace segue::tcp {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Out of descriptors, a listener stays ready and would fail again at once.
+constexpr auto accept_pause = 100ms;
+constexpr auto accept_warning_interval = 60s;
+
+/// Listens on every address that its host name has.
+class Listener final : public Endpoint {
+ public:
+  // Resolves here, before any worker runs, so that a started engine is already listening.
+  Listener(Component& owner, const Options& settings, Adopt adopt)
+      : Endpoint(owner, settings, std::move(adopt)),
+        found_(resolve(name())),
+        accept_timer_(owner.worker().timers(), [this] {
+          for (const io::Socket::Handle& socket : sockets_) socket->accept();
+        }) {}
+
+  void on_failed(const std::string& why) override { point().report(Severity::warning, why); }
+
+ private:
+  void attempt() override {
+    if (!found_.addresses.empty()) return listen();
+    resolve_then([this](Resolution found) {
+      found_ = std::move(found);
+      listen();
+    });
+  }
+
+  void abandon() noexcept override {
+    accept_timer_.cancel();
+    sockets_.clear();
+  }
+
+  void listen() {
+    std::string why = found_.error;
+    for (io::Address address : found_.addresses) {
+      if (!sockets_.empty()) address.set_port(port());
+      const int error = listen_on(address);
+      if (error == 0) continue;
+      why = describe_errno(error);
+      // A name such as localhost may have an IPv6 address on a host that has no IPv6.
+      if (error == EADDRNOTAVAIL || error == EAFNOSUPPORT) continue;
+      abandon();
+      break;
+    }
+    if (sockets_.empty()) return retry("cannot listen on " + options().address + ": " + why);
+
+    recover();
+    point().port().set(port());
+    for (const io::Socket::Handle& socket : sockets_) {
+      socket->accept();
+      point().report(Severity::info,
+                     "listening on " + io::Address::local_of(socket->descriptor()).to_string());
+    }
+  }
+
+  [[nodiscard]] std::uint16_t port() const {
+    return io::Address::local_of(sockets_.front()->descriptor()).port();
+  }
+
+  int listen_on(const io::Address& address) {
+    io::Descriptor socket(::socket(address.family(), SOCK_STREAM | SOCK_CLOEXEC, 0));
+    if (!socket) return errno;
+    const int on = 1;
+    const int off = 0;
+    setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+    if (address.family() == AF_INET6) {  // So that [::] means every address, on any system.
+      setsockopt(socket.get(), IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
+    }
+    if (bind(socket.get(), address.data(), address.size()) != 0) return errno;
+    if (::listen(socket.get(), SOMAXCONN) != 0) return errno;
+    sockets_.push_back(reactor().adopt(std::move(socket), *this));
+    return 0;
+  }
+
+  void on_accept(io::Descriptor connection) override {
+    const io::Address peer = io::Address::peer_of(connection.get());
+    establish(reactor().adopt(std::move(connection), *this), peer);
+  }
+
+  void on_end(int error) override {
+    Worker& worker = point().worker();
+    accept_timer_.set(worker.after(error == ECONNABORTED ? 0ms : accept_pause));
+    if (error == ECONNABORTED || worker.clock().last() < quiet_until_) return;
+    quiet_until_ = worker.after(accept_warning_interval);
+    point().report(Severity::warning, "cannot accept more connections: " + describe_errno(error));
+  }
+
+  Resolution found_;
+  std::vector<io::Socket::Handle> sockets_;
+  Timer accept_timer_;
+  Ticks quiet_until_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Endpoint> make_listener(Component& point, const Options& options,
+                                        Endpoint::Adopt adopt) {
+  return std::make_unique<Listener>(point, options, std::move(adopt));
+}
+
+}  // namespace segue::tcp

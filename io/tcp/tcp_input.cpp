@@ -1,0 +1,90 @@
+#include "io/tcp/tcp_input.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace segue::tcp {
+namespace {
+
+/// A field that ends in part of the trailer could end the reply that echoes it early.
+bool is_safe_to_echo(const hl7::Header& header) noexcept {
+  return std::ranges::none_of(std::array{header.control_id, header.version, header.character_set},
+                              [](std::string_view field) { return field.ends_with('\x1C'); });
+}
+
+}  // namespace
+
+TcpInput::TcpInput(Input& input, Side side, Options options)
+    : input_(input),
+      options_(std::move(options)),
+      framer_(options_.framing, options_.max_frame),
+      uncrowded_timer_(
+          input.worker().timers(),
+          [this] { connections_.for_each([](Inbound& each) { each.steer_socket(); }); }),
+      connections_(input.worker()),
+      endpoint_(Endpoint::make(side, input, options_,
+                               [this](io::Socket::Handle socket, const io::Address& peer) {
+                                 connections_.add(*this, std::move(socket), peer);
+                               })) {}
+
+void TcpInput::start() {
+  io::Reactor::of(input_.worker()).partial_frames().allow_frames_of(options_.max_frame);
+  endpoint_->open();
+}
+
+void TcpInput::stop() {
+  endpoint_->close();
+  connections_.for_each([](Inbound& connection) { connection.stop(); });
+}
+
+void TcpInput::close() {
+  connections_.for_each([](Inbound& connection) { connection.finish(); });
+}
+
+void TcpInput::admit(std::string_view frame, io::Socket& socket) {
+  if (options_.ack == Ack::none) {
+    input_.admit(input_.worker().create(frame));
+  } else {
+    admit_hl7(frame, socket);
+  }
+}
+
+void TcpInput::admit_hl7(std::string_view frame, io::Socket& socket) {
+  Message message = input_.worker().create(frame);
+  const MessageId id = message.id();
+  const std::optional<hl7::Header> header = hl7::read_header(frame);
+  if (!header || !is_safe_to_echo(*header)) {
+    input_.refuse(std::move(message),
+                  "the frame does not begin with an MSH segment that has a control id");
+    return answer(socket, {}, hl7::AckCode::ar, id, "No usable MSH segment");
+  }
+  input_.admit(std::move(message));
+  const hl7::Expected expected = options_.ack == Ack::hl7_strict
+                                     ? hl7::strict_acknowledgements(*header)
+                                     : hl7::one_acknowledgement(*header);
+  if (expected.accept) answer(socket, *header, hl7::AckCode::ca, id);
+  if (expected.application) {
+    answer(socket, *header, hl7::AckCode::aa, expected.accept ? input_.worker().next_id() : id);
+  }
+}
+
+void TcpInput::answer_oversize(std::string_view beginning, io::Socket& socket) {
+  if (options_.ack == Ack::none) return;
+  const std::optional<hl7::Header> header = hl7::read_header(beginning);
+  answer(socket, header && is_safe_to_echo(*header) ? *header : hl7::Header(), hl7::AckCode::ar,
+         input_.worker().next_id(), "Message too large");
+}
+
+void TcpInput::answer(io::Socket& socket, const hl7::Header& header, hl7::AckCode code,
+                      MessageId id, std::string_view reason) {
+  framer_.write(socket.write(),
+                ack_writer_.write(header, code, id, input_.worker().arrival_ns(), reason));
+}
+
+void TcpInput::count_waiting(std::size_t before, std::size_t now) {
+  const bool was_crowded = is_crowded();
+  waiting_bytes_ += now - before;
+  if (was_crowded && !is_crowded()) uncrowded_timer_.set(0);
+}
+
+}  // namespace segue::tcp

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+
+#include <segue/tcp.hpp>
+
+#include "io/formats/hl7/acknowledgement.hpp"
+#include "io/framing/framer.hpp"
+#include "io/tcp/connection.hpp"
+#include "io/tcp/endpoint.hpp"
+#include "io/tcp/inbound.hpp"
+#include "kernel/routing/input.hpp"
+
+namespace segue::tcp {
+
+/// Turns the frames of any number of connections into messages, and acknowledges them.
+class TcpInput final : public InputDriver {
+ public:
+  TcpInput(Input& input, Side side, Options options);
+
+  void start() override;
+  void stop() override;
+  void close() override;
+  [[nodiscard]] bool is_closing() const override { return !connections_.empty(); }
+
+ private:
+  friend class Inbound;
+
+  /// Takes a frame that the gate has let through, and answers it.
+  void admit(std::string_view frame, io::Socket& socket);
+  void admit_hl7(std::string_view frame, io::Socket& socket);
+  void answer_oversize(std::string_view beginning, io::Socket& socket);
+  void answer(io::Socket& socket, const hl7::Header& header, hl7::AckCode code, MessageId id,
+              std::string_view reason = {});
+
+  /// Whole frames that wait at the gate are outside the budget, and any connection could bring a
+  /// large one. So once they hold as much as the budget, the others stop reading too.
+  [[nodiscard]] bool is_crowded() const noexcept {
+    return waiting_bytes_ > input_.options().memory_budget;
+  }
+  void count_waiting(std::size_t before, std::size_t now);
+
+  Input& input_;
+  const Options options_;
+  const io::Framer framer_;
+  hl7::AckWriter ack_writer_;
+  std::size_t waiting_bytes_ = 0;
+  Timer uncrowded_timer_;
+  Connections<Inbound> connections_;
+  std::unique_ptr<Endpoint> endpoint_;
+};
+
+}  // namespace segue::tcp

@@ -1,0 +1,201 @@
+#include "io/tcp/tcp_output.hpp"
+
+#include <utility>
+
+#include "io/reactor/tuning.hpp"
+
+namespace segue::tcp {
+namespace {
+
+/// An acknowledgement may echo a good deal, but no receiver needs more than this for one.
+constexpr std::size_t largest_reply = std::size_t{4} << 20;
+
+Window::Awaits awaited_by(const hl7::Header& header, Ack ack) noexcept {
+  if (ack == Ack::hl7) return Window::Awaits::any_answer;
+  const hl7::Expected expected = hl7::strict_acknowledgements(header);
+  if (expected.application) return Window::Awaits::application_answer;
+  return expected.accept ? Window::Awaits::any_answer : Window::Awaits::write;
+}
+
+}  // namespace
+
+TcpOutput::TcpOutput(Output& output, Side side, Options options)
+    : output_(output),
+      worker_(output.worker()),
+      options_(std::move(options)),
+      framer_(options_.framing, std::min(options_.max_frame, largest_reply)),
+      window_(output, options_),
+      connections_(worker_),
+      ack_timer_(worker_.timers(), [this] { on_ack_timer(); }),
+      resend_timer_(worker_.timers(), [this] { output_.wake(); }),
+      endpoint_(Endpoint::make(side, output, options_,
+                               [this](io::Socket::Handle socket, const io::Address& peer) {
+                                 connections_.add(*this, std::move(socket), peer);
+                                 in_use_ = &connections_.oldest();
+                                 output_.wake();
+                               })) {}
+
+void TcpOutput::start() {
+  window_.forgive();
+  endpoint_->open();
+}
+
+void TcpOutput::stop() {
+  endpoint_->close();
+  if (window_.awaits_answer()) {
+    output_.report(Severity::warning,
+                   text::join("stopped waiting for the acknowledgement of message ",
+                              window_.oldest_id(), ", which the receiver may have"));
+  }
+  connections_.for_each([this](Outbound& connection) { drop(connection, ""); });
+  resend_timer_.cancel();
+}
+
+bool TcpOutput::offer(Message& message) {
+  if (in_use_ == nullptr || !window_.has_room() || resend_timer_.is_set() ||
+      in_use_->socket().outgoing().unsent() >= io::tuning::unsent_bytes) {
+    return false;
+  }
+  if (!framer_.can_carry(message.body())) [[unlikely]] {
+    reject(message,
+           "this framing cannot carry the body: a receiver would take part of it for the "
+           "start or end of a frame, or its length does not fit");
+    return true;
+  }
+  Window::Awaits awaits = Window::Awaits::write;
+  std::string_view control_id;
+  if (options_.ack != Ack::none) {
+    const std::optional<hl7::Header> header = hl7::read_header(message.body());
+    if (!header) {
+      reject(message,
+             "the body has no MSH segment with a control id for an acknowledgement to name");
+      return true;
+    }
+    awaits = awaited_by(*header, options_.ack);
+    control_id = header->control_id;
+    if (!window_.awaits_answer()) waiting_since_ = worker_.clock().now();
+    if (!ack_timer_.is_set()) ack_timer_.set(worker_.after(options_.ack_timeout));
+  }
+  io::SendQueue& out = in_use_->socket().write();
+  framer_.write(out, message);
+  window_.add(std::move(message), awaits, control_id, out.queued());
+  return true;
+}
+
+void TcpOutput::reject(Message& message, std::string cause) {
+  output_.reject({.message = std::move(message), .cause = std::move(cause)});
+}
+
+void TcpOutput::on_written() {
+  const std::uint64_t before = std::exchange(written_, in_use_->socket().outgoing().sent());
+  // A receiver cannot answer a large message while it is still arriving.
+  if (!window_.empty() && before < window_.oldest_end()) waiting_since_ = worker_.clock().last();
+  if (window_.on_written(written_)) on_progress();
+  settle();
+}
+
+void TcpOutput::on_progress() {
+  waiting_since_ = worker_.clock().last();
+  if (!std::exchange(has_progressed_, true)) endpoint_->on_progress();
+}
+
+void TcpOutput::settle() {
+  if (window_.is_set_back()) recover_window();
+  output_.wake();
+}
+
+void TcpOutput::recover_window() {
+  const std::optional<Window::Setback> setback = window_.put_back();
+  if (!setback) return;
+  if (!setback->delay) return output_.halt(setback->cause + ", which is still first in the queue");
+  output_.report(Severity::warning,
+                 setback->cause + "; sending it again in " + text::duration(*setback->delay));
+  resend_timer_.set(worker_.after(*setback->delay));
+}
+
+// Set once and moved on when it fires, so that answering a message costs the timers nothing.
+void TcpOutput::on_ack_timer() {
+  if (!window_.awaits_answer()) return;
+  const Ticks deadline = waiting_since_ + worker_.clock().ticks(options_.ack_timeout);
+  if (deadline > worker_.clock().last()) return ack_timer_.set(deadline);
+  // Only a new connection makes sure that a late answer is not taken for a later message's.
+  drop(*in_use_, text::join(in_use_->peer(), " sent no acknowledgement within ",
+                            text::duration(options_.ack_timeout), in_use_->hint()));
+}
+
+void TcpOutput::drop(Outbound& connection, const std::string& failure) {
+  connection.disconnect();
+  connections_.remove(connection);
+  if (!is_in_use(connection)) return;
+
+  in_use_ = connections_.empty() ? nullptr : &connections_.oldest();
+  has_progressed_ = false;
+  written_ = 0;
+  recover_window();
+  failure.empty() ? endpoint_->on_closed() : endpoint_->on_failed(failure);
+  output_.wake();
+}
+
+TcpOutput::Outbound::Outbound(TcpOutput& owner, io::Socket::Handle socket, const io::Address& peer)
+    : Connection(owner.output_, owner.framer_, std::move(socket), peer), owner_(owner) {}
+
+void TcpOutput::Outbound::on_data(std::string_view bytes) {
+  if (owner_.options_.ack == Ack::none || !owner_.is_in_use(*this)) {
+    return owner_.output_.wire().skipped_bytes.add(bytes.size());
+  }
+  bool oversize = false;
+  reader().read(bytes, [&](const io::Cut& cut) {
+    oversize = cut.kind == io::Cut::Kind::oversize;
+    if (oversize) return false;
+    cut.kind == io::Cut::Kind::frame ? on_frame(cut.content) : pass_over(cut);
+    return true;
+  });
+  count_pending();
+  if (!oversize) return owner_.settle();
+  owner_.output_.wire().broken_frames.add();
+  owner_.drop(*this, text::join(peer(), " sent a reply of more than ", owner_.framer_.max_frame(),
+                                " bytes"));
+}
+
+void TcpOutput::Outbound::on_frame(std::string_view frame) {
+  try {
+    if (owner_.options_.on_reply) owner_.options_.on_reply(frame);
+  } catch (...) {
+    warn(stray_quiet_until_, "sent a reply on which on_reply threw: ", current_exception_text());
+  }
+  const std::optional<hl7::Reply> reply = hl7::read_reply(frame);
+  if (!reply)
+    return warn(stray_quiet_until_, "sent a reply that has no MSA segment with a known code");
+  if (owner_.window_.on_reply(*reply, frame)) return owner_.on_progress();
+
+  // After a CA has settled a message, its AA is no news. A refusal at that stage always is.
+  if (!is_positive(reply->code)) {
+    owner_.output_.report(
+        Severity::error,
+        text::join(peer(), " answered ", to_string(reply->code), " to control id ",
+                   text::quote(reply->control_id), ", which is not awaiting an answer"));
+  } else {
+    has_answered_astray_ = true;
+  }
+}
+
+void TcpOutput::Outbound::on_sent() {
+  if (owner_.is_in_use(*this)) owner_.on_written();
+}
+
+// A peer that has answered and then closes is only keeping its connections short.
+void TcpOutput::Outbound::on_end(int error) {
+  const bool has_failed =
+      owner_.is_in_use(*this) && !owner_.has_progressed_ && !owner_.window_.empty();
+  if (!has_failed) return owner_.drop(*this, "");
+  owner_.drop(*this, text::join(peer(), " closed the connection without acknowledging", hint(),
+                                error != 0 ? ": " + describe_errno(error) : ""));
+}
+
+std::string_view TcpOutput::Outbound::hint() const noexcept {
+  if (has_had_noise()) return " (it sent bytes without a start byte)";
+  if (held() > 0) return " (it began a reply and did not finish it)";
+  return has_answered_astray_ ? " (its MSA-2 named another control id)" : "";
+}
+
+}  // namespace segue::tcp

@@ -1,0 +1,93 @@
+#include "io/tcp/window.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <segue/text.hpp>
+
+#include "kernel/routing/backoff.hpp"
+
+namespace segue::tcp {
+
+using hl7::AckCode;
+
+bool Window::on_written(std::uint64_t position) {
+  const std::size_t before = live_count();
+  for (std::size_t index = 0; index < entries_.size() && entries_[index].end <= position; ++index) {
+    Entry& entry = entries_[index];
+    if (entry.awaits == Awaits::write && entry.message) deliver(entry);
+    if (options_.ack == Ack::hl7) break;  // All of them await an answer.
+  }
+  close_gaps();
+  return live_count() < before;
+}
+
+bool Window::on_reply(const hl7::Reply& reply, std::string_view whole_reply) {
+  Entry* entry = find(reply);
+  if (entry == nullptr) return false;
+  if (reply.code == AckCode::ca && entry->awaits == Awaits::application_answer) return true;
+  --unanswered_;
+  is_positive(reply.code) ? deliver(*entry) : refuse(*entry, reply.code, whole_reply);
+  close_gaps();
+  return true;
+}
+
+Window::Entry* Window::find(const hl7::Reply& reply) noexcept {
+  // A receiver that could not read a header cannot name it. With one candidate that is no doubt.
+  const bool means_the_only_one =
+      reply.control_id.empty() && !is_positive(reply.code) && unanswered_ == 1;
+  for (std::size_t index = 0; index < entries_.size(); ++index) {
+    Entry& entry = entries_[index];
+    if (entry.is_unanswered() && (means_the_only_one || entry.control_id == reply.control_id ||
+                                  text::trim(entry.control_id) == text::trim(reply.control_id))) {
+      return &entry;
+    }
+  }
+  return nullptr;
+}
+
+void Window::deliver(Entry& entry) {
+  const Message message = remove(entry);
+  output_.delivered(Charge::of(message), message.body().size());
+}
+
+void Window::refuse(Entry& entry, AckCode code, std::string_view whole_reply) {
+  const MessageId id = entry.message.id();
+  std::string cause = text::join("the receiver answered ", to_string(code));
+  if (std::ranges::count(options_.retry_on, code) > 0) {
+    const std::int64_t times = ++refusals_[id];
+    const auto delay = backoff(options_.send_retry, times);
+    if (times > 1) cause += text::join(" (", times, " refusals)");
+    if (delay || options_.on_exhausted == Exhausted::stop) {
+      entry.refused = true;
+      ++refused_;
+      if (!setback_ || !delay) setback_ = {delay, text::join(cause, " to message ", id)};
+      return;
+    }
+  }
+  output_.reject(
+      {.message = remove(entry), .cause = std::move(cause), .reply = std::string(whole_reply)});
+}
+
+Message Window::remove(Entry& entry) {
+  if (!refusals_.empty()) [[unlikely]] {
+    refusals_.erase(entry.message.id());
+  }
+  ++gaps_;
+  return std::move(entry.message);
+}
+
+void Window::close_gaps() noexcept {
+  for (; gaps_ > 0 && !entries_.front().message; --gaps_) entries_.pop();
+}
+
+std::optional<Window::Setback> Window::put_back() {
+  while (!entries_.empty()) {
+    if (Entry entry = entries_.pop_back(); entry.message)
+      output_.put_back(std::move(entry.message));
+  }
+  unanswered_ = refused_ = gaps_ = 0;
+  return std::exchange(setback_, std::nullopt);
+}
+
+}  // namespace segue::tcp

@@ -1,0 +1,47 @@
+# Debian 12 and 13 keep the header in different folders.
+find_path(SEGUE_CONCURRENTQUEUE_DIR concurrentqueue.h
+          PATH_SUFFIXES concurrentqueue concurrentqueue/moodycamel REQUIRED)
+
+segue_library(kernel
+  engine/assembly.cpp
+  engine/crew.cpp
+  engine/engine.cpp
+  engine/placement.cpp
+  engine/plan.cpp
+  engine/problem.cpp
+  engine/route_plan.cpp
+  engine/text.cpp
+  engine/topology.cpp
+  filters/set_properties.cpp
+  host/consumer.cpp
+  host/inlet.cpp
+  host/outlets.cpp
+  host/producer.cpp
+  message/envelopes.cpp
+  message/key.cpp
+  message/message.cpp
+  message/pool.cpp
+  message/properties.cpp
+  routing/backoff.cpp
+  routing/component.cpp
+  routing/directory.cpp
+  routing/driver.cpp
+  routing/error_queue.cpp
+  routing/input.cpp
+  routing/names.cpp
+  routing/output.cpp
+  routing/route.cpp
+  routing/router.cpp
+  routing/scheduler.cpp
+  routing/throttle.cpp
+  runtime/clock.cpp
+  runtime/cpus.cpp
+  runtime/crossings.cpp
+  runtime/doorbell.cpp
+  runtime/events.cpp
+  runtime/mailbox.cpp
+  runtime/timers.cpp
+  runtime/worker.cpp
+)
+target_include_directories(segue_kernel SYSTEM PRIVATE ${SEGUE_CONCURRENTQUEUE_DIR})
+target_link_libraries(segue_kernel PUBLIC segue::perf Threads::Threads)

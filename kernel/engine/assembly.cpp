@@ -1,0 +1,187 @@
+#include "kernel/engine/assembly.hpp"
+
+#include <map>
+#include <stdexcept>
+#include <utility>
+
+#include <segue/text.hpp>
+#include <segue/topology.hpp>
+
+#include "kernel/routing/router.hpp"
+
+namespace segue {
+namespace {
+
+State first_state(const Plan::Component& component) {
+  return component.usable ? State::stopped : State::skipped;
+}
+
+constexpr std::string_view home = Topology::main_locker;
+
+}  // namespace
+
+class Assembly::Builder {
+ public:
+  Builder(Assembly& assembly, Declarations& declarations, const Plan& plan,
+          const std::vector<std::unique_ptr<Worker>>& workers)
+      : assembly_(assembly), declarations_(declarations), plan_(plan), workers_(workers) {}
+
+  void run() {
+    assembly_.holdings_.resize(workers_.size());
+    for (std::size_t route = 0; route < plan_.routes.size(); ++route) add_route(route);
+    std::vector<Directory::Entry> entries;
+    for (std::size_t point = 0; point < plan_.points.size(); ++point) add_point(point, entries);
+    assembly_.directory_.emplace(std::move(entries), workers_.size());
+    for (std::size_t route = 0; route < plan_.routes.size(); ++route) {
+      if (plan_.routes[route].usable) wire_route(route);
+    }
+  }
+
+ private:
+  void add_route(std::size_t index) {
+    const Plan::Route& planned = plan_.routes[index];
+    routes_.push_back(assembly_.holdings_[planned.worker]
+                          .routes
+                          .emplace_back(std::make_unique<Route>(
+                              *workers_[planned.worker], planned.name, first_state(planned),
+                              declarations_.routes[index].options.priority))
+                          .get());
+    assembly_.named_routes_.push_back({planned.name, planned.usable, {routes_.back()}});
+    assembly_.route_index_.add(planned.name, index);
+  }
+
+  void add_point(std::size_t index, std::vector<Directory::Entry>& entries) {
+    const Plan::Point& planned = plan_.points[index];
+    const PointDeclaration& declared = declarations_.points[index];
+    assembly_.named_points_.push_back({planned.name, planned.usable});
+    assembly_.point_index_.add(planned.name, index);
+
+    std::vector<Route*> routes;
+    routes.reserve(planned.routes.size());
+    for (const std::size_t route : planned.routes) routes.push_back(routes_[route]);
+    if (declared.router_input) {
+      if (!planned.usable || routes.empty()) return;
+      assembly_.named_points_.back().directory_entry = entries.size();
+      entries.push_back({planned.locker, planned.name,
+                         std::string(text::trim(declared.router_input->target)), routes});
+    } else if (declared.mode == Mode::input) {
+      add_input(index, std::move(routes));
+    } else if (!declared.router_output) {
+      output_for(index, 0);
+    }
+  }
+
+  void add_input(std::size_t index, std::vector<Route*> routes) {
+    const Plan::Point& planned = plan_.points[index];
+    const PointDeclaration& declared = declarations_.points[index];
+    Input& input = *assembly_.holdings_[planned.worker].inputs.emplace_back(
+        std::make_unique<Input>(*workers_[planned.worker], planned.name, first_state(planned),
+                                declared.input, std::move(routes)));
+    if (planned.usable) input.install(declared.type.make_input(input));
+    assembly_.named_points_[index].parts.push_back(&input);
+  }
+
+  /// A router without a throttle has no state to share, so it runs wherever its senders do. One
+  /// that retries gets a queue for each sender, so that a retry holds up no other route.
+  Output& output_for(std::size_t index, std::size_t route) {
+    const Plan::Point& planned = plan_.points[index];
+    const PointDeclaration& declared = declarations_.points[index];
+    const std::optional<RouterOutputOptions>& router = declared.router_output;
+    std::size_t worker = planned.worker;
+    std::size_t instance = 0;
+    if (router && !is_limited(router->throttle)) {
+      worker = plan_.routes[route].worker;
+      const bool retries =
+          router->on_missing == Fallback::retry || router->on_invalid == Fallback::retry;
+      instance = retries ? route : worker;
+    }
+
+    Output*& output = outputs_[{index, instance}];
+    if (output != nullptr) return *output;
+    output =
+        assembly_.holdings_[worker]
+            .outputs
+            .emplace_back(std::make_unique<Output>(*workers_[worker], planned.name,
+                                                   first_state(planned), declared.output.throttle))
+            .get();
+    if (planned.usable && router) {
+      Directory& directory = assembly_.directory_.value();
+      output->install(std::make_unique<Router>(*output, *router, directory, planned.locker));
+    } else if (planned.usable) {
+      output->install(declared.type.make_output(*output));
+    }
+    assembly_.named_points_[index].parts.push_back(output);
+    return *output;
+  }
+
+  void wire_route(std::size_t index) {
+    const Plan::Route& planned = plan_.routes[index];
+    std::vector<Route::Step> steps(planned.steps.size());
+    const auto connect = [&](const std::vector<Plan::Link>& links) {
+      Route::Connectors connectors;
+      for (const auto [kind, target] : links) {
+        connectors.add(kind == Plan::Link::Kind::filter
+                           ? Route::Connector{.step = &steps[target]}
+                           : Route::Connector{.output = &output_for(target, index)});
+      }
+      return connectors;
+    };
+    for (std::size_t step = 0; step < steps.size(); ++step) {
+      steps[step] = {.filter = std::move(declarations_.routes[index].filters[step].filter),
+                     .next = connect(planned.steps[step].next),
+                     .on_error = connect(planned.steps[step].on_error),
+                     .name = planned.steps[step].name};
+    }
+    Route::Connectors entry = connect(planned.entry);
+    routes_[index]->install(std::move(entry), std::move(steps));
+  }
+
+  Assembly& assembly_;
+  Declarations& declarations_;
+  const Plan& plan_;
+  const std::vector<std::unique_ptr<Worker>>& workers_;
+  std::vector<Route*> routes_;
+  std::map<std::pair<std::size_t, std::size_t>, Output*> outputs_;
+};
+
+Assembly::Assembly(Declarations& declarations, const Plan& plan,
+                   const std::vector<std::unique_ptr<Worker>>& workers) {
+  Builder(*this, declarations, plan, workers).run();
+}
+
+const Assembly::Named& Assembly::find_point(std::string_view name) const {
+  if (const auto point = point_index_.find(home, name)) return named_points_[*point];
+  throw std::invalid_argument("there is no point named " + text::quote(name) +
+                              point_index_.suggest(home, name));
+}
+
+const Assembly::Named& Assembly::find(std::string_view name) const {
+  constexpr std::string_view point_prefix = "point:";
+  constexpr std::string_view route_prefix = "route:";
+  if (name.starts_with(point_prefix)) return find_point(name.substr(point_prefix.size()));
+  const bool wants_route = name.starts_with(route_prefix);
+  if (wants_route) name.remove_prefix(route_prefix.size());
+
+  const auto route = route_index_.find(home, name);
+  const auto point = wants_route ? std::nullopt : point_index_.find(home, name);
+  if (route && point) {
+    throw std::invalid_argument("a route and a point are both named " + text::quote(name) +
+                                "; put route: or point: before the name");
+  }
+  if (route) return named_routes_[*route];
+  if (point) return named_points_[*point];
+  const std::string hint = route_index_.suggest(home, name);
+  throw std::invalid_argument("there is no route or point named " + text::quote(name) +
+                              (hint.empty() ? point_index_.suggest(home, name) : hint));
+}
+
+ComponentStatus Assembly::status_of(const Named& named) const {
+  ComponentStatus status{.state = named.usable ? State::running : State::skipped};
+  for (const Component* part : named.parts) part->add_to(status);
+  status.name = named.name;
+  if (named.directory_entry)
+    status.traffic = directory_.value().total_traffic(*named.directory_entry);
+  return status;
+}
+
+}  // namespace segue

@@ -1,0 +1,118 @@
+#include "kernel/host/inlet.hpp"
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+namespace segue {
+
+/// The worker's end of one producer's lane.
+class Inlet::Feed final : public Source, private Poller {
+ public:
+  Feed(Inlet& inlet, std::shared_ptr<Lane> lane)
+      : Source(inlet.input_),
+        inlet_(inlet),
+        input_(inlet.input_),
+        lane_(std::move(lane)),
+        gather_time_(input_.worker().commons().options.threads == Threads::pinned
+                         ? input_.worker().clock().ticks(tuning::gather_time)
+                         : 0) {
+    input_.worker().expect_unfenced_rings();
+    input_.worker().watch(*this);
+  }
+  ~Feed() override { input_.worker().unwatch(*this); }
+
+  [[nodiscard]] Lane& lane() const noexcept { return *lane_; }
+
+ private:
+  std::size_t poll() override {
+    if (is_waiting()) return 0;
+    const Ticks now = input_.worker().clock().last();
+    if (now < next_look_) return 1;  // Counts as work, or the worker might sleep without a look.
+
+    // Pairs with the release in the producer's destructor, which follows its last publish.
+    const bool abandoned = !lane_->occupied.load(std::memory_order_acquire);
+    const std::size_t taken = admit();
+    // Two looks in a row that find something mean a stream. A lone message is never kept waiting.
+    const bool streaming = std::exchange(found_last_time_, taken > 0) && taken > 0;
+    if (streaming && taken < tuning::ring_batch / 4 && lane_->available() == 0) {
+      next_look_ = now + gather_time_;
+    }
+    if (abandoned && taken == 0 && !is_waiting()) [[unlikely]] {
+      inlet_.feeds_.remove_if([this](const Feed& feed) { return &feed == this; });
+    }
+    return taken;
+  }
+
+  void resume() override { admit(); }
+
+  std::size_t admit() {
+    const std::size_t taken = lane_->take_batch(tuning::ring_batch, [this] {
+      if (!input_.may_admit(*this)) return false;
+      input_.admit(lane_->pop());
+      return true;
+    });
+    if (taken > 0) lane_->host_bell().ring_unfenced();
+    return taken;
+  }
+
+  Inlet& inlet_;
+  Input& input_;
+  const std::shared_ptr<Lane> lane_;
+  const Ticks gather_time_;
+  Ticks next_look_ = 0;
+  bool found_last_time_ = false;
+};
+
+Inlet::Inlet(Input& input) : input_(input) {}
+Inlet::~Inlet() = default;
+
+Producer Inlet::open_producer() {
+  Worker& worker = input_.worker();
+  auto lane = std::make_shared<Lane>(worker.mailbox(), worker.commons().options.threads,
+                                     std::min(tuning::lane_bytes, input_.options().memory_budget));
+  Producer producer = make_producer(lane, worker.commons());
+  const std::scoped_lock lock(arrivals_mutex_);
+  lane->closed = closed_;
+  if (!closed_) {
+    arrivals_.push_back(std::move(lane));
+    worker.mailbox()->post([this] { adopt_arrivals(); });
+  }
+  return producer;
+}
+
+void Inlet::adopt_arrivals() {
+  const std::scoped_lock lock(arrivals_mutex_);
+  for (std::shared_ptr<Lane>& lane : arrivals_) feeds_.emplace_back(*this, std::move(lane));
+  arrivals_.clear();
+}
+
+bool Inlet::wind_down() {
+  {
+    const std::scoped_lock lock(arrivals_mutex_);
+    closed_ = true;
+  }
+  adopt_arrivals();
+  for (const Feed& feed : feeds_) {
+    Lane& lane = feed.lane();
+    lane.closed = true;
+    // Pairs with the light fence in a send: either that sees `closed`, or this sees `sending` and
+    // waits for its publish. So no send succeeds unseen.
+    lane.host_bell().heavy_fence();
+    while (lane.sending.load(std::memory_order_acquire)) std::this_thread::yield();
+    lane.host_bell().ring();
+  }
+  return true;
+}
+
+bool Inlet::has_backlog() const {
+  return std::ranges::any_of(feeds_, [](const Feed& feed) { return feed.lane().available() > 0; });
+}
+
+void Inlet::sweep(MessageQueue& leftovers) {
+  for (const Feed& feed : feeds_) {
+    while (feed.lane().available() > 0) leftovers.push(feed.lane().pop());
+  }
+}
+
+}  // namespace segue

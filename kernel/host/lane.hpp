@@ -1,0 +1,115 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include <segue/spsc_ring.hpp>
+
+#include "kernel/message/envelopes.hpp"
+#include "kernel/runtime/clock.hpp"
+#include "kernel/runtime/doorbell.hpp"
+#include "kernel/runtime/mailbox.hpp"
+#include "kernel/runtime/ring_batch.hpp"
+#include "kernel/runtime/tuning.hpp"
+
+namespace segue {
+
+/// Carries messages one way between a host thread and a worker, bounded in count and in bytes.
+/// Both share it, so either may go first.
+class Lane {
+ public:
+  Lane(std::shared_ptr<Mailbox> worker, Threads threads, std::size_t byte_limit)
+      : worker_(std::move(worker)), threads_(threads), byte_limit_(byte_limit) {}
+  Lane(const Lane&) = delete;
+  Lane& operator=(const Lane&) = delete;
+  ~Lane() {
+    while (available() > 0) pop();
+  }
+
+  // The sending end.
+
+  [[nodiscard]] bool has_room() noexcept {
+    if (sent_bytes_ - seen_taken_bytes_ >= byte_limit_) [[unlikely]] {
+      seen_taken_bytes_ = released_bytes_.load(std::memory_order_relaxed);
+      if (sent_bytes_ - seen_taken_bytes_ >= byte_limit_) return false;
+    }
+    return ring_.has_room();
+  }
+  void stage(Message&& message) noexcept {
+    sent_bytes_ += footprint(envelope_of(message));
+    ring_.stage(MessageAccess::take(message));
+  }
+  void publish() noexcept { ring_.publish(); }
+
+  // The receiving end.
+
+  [[nodiscard]] std::size_t available() noexcept { return ring_.available(); }
+  Message pop() noexcept {
+    Envelope* envelope = ring_.pop();
+    taken_bytes_ += footprint(*envelope);
+    return MessageAccess::adopt(envelope);
+  }
+  template <class TakeOne>
+  std::size_t take_batch(std::size_t limit, TakeOne take_one) {
+    const std::size_t taken = segue::take_batch(ring_, limit, std::identity(), take_one);
+    if (taken > 0) {
+      released_bytes_.store(taken_bytes_, std::memory_order_relaxed);
+      ring_.release();
+    }
+    return taken;
+  }
+
+  // Between the ends.
+
+  [[nodiscard]] Doorbell& worker_bell() noexcept { return worker_->bell(); }
+  [[nodiscard]] Doorbell& host_bell() noexcept { return host_bell_; }
+
+  /// Whether the calling thread could wait for the worker without waiting for itself.
+  [[nodiscard]] bool host_may_wait() const noexcept {
+    return threads_ == Threads::pinned && Pool::current == nullptr;
+  }
+
+  /// For the host: spins and then sleeps until `is_ready()`, the lane is closed or time is up.
+  template <class IsReady>
+  void wait(IsReady is_ready, std::chrono::nanoseconds timeout) {
+    using std::chrono::steady_clock;
+    const auto deadline = deadline_after(timeout);
+    const auto spin_end = std::min(deadline, deadline_after(tuning::spin_time));
+    const auto done = [&] { return is_ready() || closed.load(std::memory_order_acquire); };
+    for (unsigned spins = 1; !done(); ++spins) {
+      if (spins % 64 == 0 && steady_clock::now() >= spin_end) break;
+      detail::spin_hint();
+    }
+    while (!done() && steady_clock::now() < deadline) {
+      host_bell_.announce(Doorbell::Ringers::unfenced);
+      if (!done()) host_bell_.block(deadline - steady_clock::now());
+      host_bell_.retract();
+    }
+  }
+
+  /// The engine has stopped. Set by the worker.
+  alignas(detail::thread_gap) std::atomic<bool> closed{false};
+  /// A handle holds the host's end. Its release and acquire pass that end's private fields on.
+  std::atomic<bool> occupied{false};
+  /// The worker is sending, and has found no room.
+  std::atomic<bool> worker_blocked{false};
+  /// The host is between its look at `closed` and its publish.
+  alignas(detail::thread_gap) std::atomic<bool> sending{false};
+
+ private:
+  alignas(detail::thread_gap) const std::shared_ptr<Mailbox> worker_;
+  const Threads threads_;
+  const std::size_t byte_limit_;
+  SpscRing<Envelope*> ring_{tuning::lane_slots};
+  Doorbell host_bell_;
+
+  alignas(detail::thread_gap) std::size_t sent_bytes_ = 0;   // Sender only.
+  std::size_t seen_taken_bytes_ = 0;                         // Sender only.
+  alignas(detail::thread_gap) std::size_t taken_bytes_ = 0;  // Receiver only.
+  alignas(detail::thread_gap) std::atomic<std::size_t> released_bytes_{0};
+};
+
+}  // namespace segue

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include <segue/consumer.hpp>
+
+#include "kernel/host/lane.hpp"
+#include "kernel/routing/driver.hpp"
+#include "kernel/routing/output.hpp"
+
+namespace segue {
+
+/// An output that calls the host's function on its worker.
+class CallbackOutlet final : public OutputDriver {
+ public:
+  CallbackOutlet(Output& output, std::function<void(Message)> callback)
+      : output_(output), callback_(std::move(callback)) {}
+
+  bool offer(Message& message) override;
+
+ private:
+  Output& output_;
+  std::function<void(Message)> callback_;
+};
+
+/// An output that fills a lane for a host thread. A message in the lane counts as delivered.
+class ConsumerOutlet final : public OutputDriver, private Poller {
+ public:
+  explicit ConsumerOutlet(Output& output);
+
+  /// For any thread. Throws if another consumer is open.
+  Consumer open_consumer();
+
+  void start() override { output_.worker().expect_unfenced_rings(); }
+  bool offer(Message& message) override;
+  void close() override;
+
+ private:
+  std::size_t poll() override;
+
+  Output& output_;
+  const std::shared_ptr<Lane> lane_;
+};
+
+}  // namespace segue

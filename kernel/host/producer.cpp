@@ -1,0 +1,175 @@
+#include <segue/producer.hpp>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "kernel/host/inlet.hpp"
+#include "kernel/host/lane.hpp"
+#include "kernel/message/envelopes.hpp"
+#include "kernel/message/ids.hpp"
+
+namespace segue {
+
+class alignas(detail::thread_gap) Producer::State {
+ public:
+  enum class WhenFull : std::uint8_t { wait, give_up };
+
+  State(std::shared_ptr<Lane> lane, const Commons& commons)
+      : lane_(std::move(lane)),
+        worker_bell_(lane_->worker_bell()),
+        pool_(Pool::open(commons.options.memory, commons.options.reserve)),
+        ids_(commons.ids) {
+    lane_->occupied = true;
+  }
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() {
+    lane_->occupied.store(false, std::memory_order_release);  // Pairs with the inlet's poll.
+    worker_bell_.ring();
+  }
+
+  /// Sends `make(0)` to `make(count - 1)`, publishing once for as many as fit.
+  template <class Make>
+  std::size_t send_many(std::size_t count, WhenFull when_full, Make make) {
+    std::size_t sent = 0;
+    while (sent < count && find_room(when_full)) {
+      const Sending sending(*this);
+      if (lane_->closed.load(std::memory_order_relaxed)) break;
+      do {  // NOLINT(cppcoreguidelines-avoid-do-while): find_room() has made the first test
+        Message message = make(sent);
+        envelope_of(message).id = ids_.next();
+        lane_->stage(std::move(message));
+      } while (++sent < count && sent % tuning::ring_batch != 0 && lane_->has_room());
+    }
+    return sent;
+  }
+
+  template <class Make>
+  SendResult send_one(WhenFull when_full, Make make) {
+    if (send_many(1, when_full, [&](std::size_t) { return make(); }) == 1) [[likely]] {
+      return SendResult::sent;
+    }
+    return lane_->closed ? SendResult::stopped : SendResult::full;
+  }
+
+  SendResult send(std::string_view body, WhenFull when_full) {
+    const SendResult result = send_one(when_full, [&] { return new_message(pool(), body); });
+    pool_->prefetch_next(sizeof(Envelope) + body.size());
+    return result;
+  }
+
+  std::size_t send(std::span<const std::string_view> bodies, WhenFull when_full) {
+    return send_many(bodies.size(), when_full,
+                     [&](std::size_t index) { return new_message(pool(), bodies[index]); });
+  }
+
+  SendResult send(const Message& message, WhenFull when_full) {
+    if (!message) throw std::invalid_argument("cannot send an empty handle");
+    return send_one(when_full, [&] {
+      return share_content(pool(), message.body(), envelope_of(message).properties);
+    });
+  }
+
+  SendResult commit(Message& claimed, WhenFull when_full) {
+    if (!claimed) throw std::invalid_argument("this claim has been sent already");
+    return send_one(when_full, [&] { return std::move(claimed); });
+  }
+
+  [[nodiscard]] Pool* pool() const noexcept { return pool_.get(); }
+  [[nodiscard]] MessageId last_id() const noexcept { return ids_.last(); }
+
+ private:
+  /// Brackets the staging of messages, and publishes them even if making a later one throws.
+  class Sending {
+   public:
+    explicit Sending(State& state) noexcept : lane_(*state.lane_), bell_(state.worker_bell_) {
+      lane_.sending.store(true, std::memory_order_relaxed);
+      bell_.light_fence();  // Pairs with the heavy fence in Inlet::wind_down().
+    }
+    Sending(const Sending&) = delete;
+    Sending& operator=(const Sending&) = delete;
+    ~Sending() {
+      lane_.publish();
+      lane_.sending.store(false, std::memory_order_release);  // Pairs with Inlet::wind_down().
+      bell_.ring_unfenced();
+    }
+
+   private:
+    Lane& lane_;
+    Doorbell& bell_;
+  };
+
+  bool find_room(WhenFull when_full) {
+    return lane_->has_room() || (when_full == WhenFull::wait && wait_for_room());
+  }
+
+  [[gnu::noinline]] bool wait_for_room() {
+    if (!lane_->host_may_wait()) return false;
+    lane_->wait([this] { return lane_->has_room(); }, std::chrono::nanoseconds::max());
+    return lane_->has_room();
+  }
+
+  const std::shared_ptr<Lane> lane_;
+  Doorbell& worker_bell_;
+  const Pool::Owner pool_;
+  Ids ids_;
+};
+
+Producer make_producer(std::shared_ptr<Lane> lane, const Commons& commons) {
+  return Producer(std::make_unique<Producer::State>(std::move(lane), commons));
+}
+
+using enum Producer::State::WhenFull;
+
+Producer::Producer(std::unique_ptr<State> state) noexcept : state_(std::move(state)) {}
+Producer::Producer(Producer&&) noexcept = default;
+Producer& Producer::operator=(Producer&&) noexcept = default;
+Producer::~Producer() = default;
+
+SendResult Producer::send(std::string_view body) { return state_->send(body, wait); }
+SendResult Producer::try_send(std::string_view body) { return state_->send(body, give_up); }
+
+std::size_t Producer::send(std::span<const std::string_view> bodies) {
+  return state_->send(bodies, wait);
+}
+std::size_t Producer::try_send(std::span<const std::string_view> bodies) {
+  return state_->send(bodies, give_up);
+}
+
+SendResult Producer::send(const Message& message) { return state_->send(message, wait); }
+SendResult Producer::try_send(const Message& message) { return state_->send(message, give_up); }
+
+Claim Producer::claim(std::size_t size) {
+  return {blank_message(state_->pool(), size), *state_->pool()};
+}
+SendResult Producer::commit(Claim& claim) { return state_->commit(claim.message_, wait); }
+SendResult Producer::try_commit(Claim& claim) { return state_->commit(claim.message_, give_up); }
+
+MessageId Producer::last_id() const noexcept { return state_->last_id(); }
+
+std::span<char> Claim::bytes() const noexcept {
+  return {own_bytes(envelope_of(message_)), message_.body().size()};
+}
+
+void Claim::truncate(std::size_t size) {
+  Envelope& envelope = envelope_of(message_);
+  if (size >= envelope.size) return;
+  // Budgets count the body, so a short one must not go on holding a much larger block.
+  if (envelope.size - size > std::max(size, detail::thread_gap)) {
+    Message smaller = new_message(pool_, message_.body().substr(0, size));
+    std::swap(envelope_of(smaller).properties, envelope.properties);
+    message_ = std::move(smaller);
+  } else {
+    envelope.size = static_cast<std::uint32_t>(size);
+  }
+}
+
+void Claim::set(Key key, std::string_view value) {
+  properties::set(envelope_of(message_).properties, key, value, pool_);
+}
+
+void Claim::add(Key key, std::string_view value) {
+  properties::add(envelope_of(message_).properties, key, value, pool_);
+}
+
+}  // namespace segue

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include <segue/message.hpp>
+
+namespace segue {
+
+class Lane;
+
+/// One host thread's way out of an outlet that has no callback. An outlet has one at a time.
+class Consumer {
+ public:
+  explicit Consumer(std::shared_ptr<Lane> lane) noexcept;
+
+  /// The next message, or an empty handle if there is none now.
+  [[nodiscard]] Message try_receive();
+
+  /// Fills `messages` from the front with what is there now, and returns how many that was.
+  [[nodiscard]] std::size_t try_receive(std::span<Message> messages);
+
+  /// Waits for the next message. Returns an empty handle after `timeout`, or once the engine has
+  /// stopped and everything has been received. On a worker, or without threads, it never waits.
+  [[nodiscard]] Message receive(std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max());
+
+ private:
+  struct Vacate {
+    std::shared_ptr<Lane> keep_alive;
+    void operator()(Lane* lane) noexcept;
+  };
+  std::unique_ptr<Lane, Vacate> lane_;
+};
+
+}  // namespace segue

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <memory_resource>
+#include <vector>
+
+#include <segue/manual_clock.hpp>
+#include <segue/problem.hpp>
+#include <segue/status.hpp>
+
+namespace segue {
+
+class IoLoop;
+class Worker;
+
+enum class Threads : std::uint8_t {
+  pinned,  ///< One thread for each worker, bound to its CPU.
+  none,    ///< The host calls `Engine::poll`.
+};
+
+enum class Idle : std::uint8_t {
+  adaptive,  ///< Spin briefly, then sleep. The first message after a pause pays for a wake-up.
+  spin,      ///< Never sleep. The lowest latency, for a whole core each worker.
+};
+
+enum class BadComponents : std::uint8_t {
+  refuse,  ///< Throw `SetupError`.
+  skip,    ///< Report them, and run the rest.
+};
+
+enum class Paging : std::uint8_t { touched, locked };
+
+/// Memory that every worker and producer sets aside at once, so that the first messages meet no
+/// allocation or page fault.
+struct Reserve {
+  std::size_t messages = 0;
+  std::size_t body_bytes = 0;
+  Paging paging = Paging::touched;
+};
+
+struct EngineOptions {
+  Threads threads = Threads::pinned;
+
+  /// By default one for each of `cpus`. Without those, one for each independent group of routes,
+  /// as long as that leaves the host a CPU.
+  std::size_t workers = 0;
+
+  /// Where the workers run. By default, the last of the CPUs that this thread may use.
+  std::vector<int> cpus{};
+
+  Idle idle = Idle::adaptive;
+
+  /// How often routers may send one input message, with its copies and parts. At least 10.
+  std::int64_t max_router_sends = 50;
+
+  /// Once the error queue holds this much, a component stops when it adds to it.
+  std::size_t error_queue_bytes = std::size_t{256} << 20;
+
+  /// How long stopping waits for messages that are under way.
+  std::chrono::nanoseconds stop_timeout = std::chrono::seconds(5);
+
+  BadComponents bad_components = BadComponents::refuse;
+
+  /// Called on a thread of its own, so it may be slow. Without threads, it is called from `poll`.
+  /// The first calls can come before the engine's constructor has returned.
+  std::function<void(const Event&)> on_event{};
+
+  /// Feeds the message pools. It must be thread-safe and outlive every message and handle.
+  std::pmr::memory_resource* memory = std::pmr::get_default_resource();
+  Reserve reserve{};
+
+  /// How workers do their I/O, as made by `io::reactor`. By default, the best way available.
+  std::function<std::unique_ptr<IoLoop>(Worker&)> io{};
+
+  /// Replaces real time. It must outlive the engine.
+  const ManualClock* clock = nullptr;
+
+  Origin origin{};
+};
+
+}  // namespace segue

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <segue/message.hpp>
+
+namespace segue {
+
+/// What a filter can do to a message besides changing it.
+class FilterContext {
+ public:
+  /// Adds a part with this body and the message's present properties. The parts take the place of
+  /// the message. The reference lasts until the next call.
+  virtual Message& split(std::string_view body) = 0;
+
+  /// Ends the message here, with any parts split from it.
+  virtual void drop() noexcept = 0;
+
+  /// Does what throwing does, at less cost: discards this filter's changes and sends the message
+  /// down the error connector, or to the error queue.
+  virtual void fail(std::string cause) = 0;
+
+ protected:
+  ~FilterContext() = default;
+};
+
+/// A step of a route. It runs on the route's worker, one message at a time and in order, so it may
+/// keep state. It changes the message in place; to keep one, take a `copy()`.
+class Filter {
+ public:
+  virtual ~Filter() = default;
+  virtual void apply(Message& message, FilterContext& context) = 0;
+};
+
+/// A function of the message, or of the message and its context. It returns nothing, so that a
+/// predicate cannot be mistaken for something that drops messages.
+template <class F>
+concept FilterFunction = requires(F function, Message& message) {
+  { function(message) } -> std::same_as<void>;
+} || requires(F function, Message& message, FilterContext& context) {
+  { function(message, context) } -> std::same_as<void>;
+};
+
+template <FilterFunction F>
+std::unique_ptr<Filter> make_filter(F function) {
+  class Adapter final : public Filter {
+   public:
+    explicit Adapter(F&& wrapped) : function_(std::move(wrapped)) {}
+    void apply(Message& message, [[maybe_unused]] FilterContext& context) override {
+      if constexpr (std::invocable<F&, Message&>) {
+        function_(message);
+      } else {
+        function_(message, context);
+      }
+    }
+
+   private:
+    F function_;
+  };
+  return std::make_unique<Adapter>(std::move(function));
+}
+
+}  // namespace segue

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <segue/message.hpp>
+#include <segue/perf/counters.hpp>
+
+namespace segue {
+
+enum class State : std::uint8_t {
+  stopped,
+  running,
+  failed,   ///< Stopped in error. It keeps its queue and can be started again.
+  skipped,  ///< Could not be configured. Messages for it wait in its queue.
+};
+
+struct ComponentStatus {
+  std::string name{};  ///< As `#Locker/Folder/Name`.
+  State state = State::stopped;
+  std::size_t worker = 0;
+  std::uint64_t queued = 0;       ///< Messages waiting in a route or output.
+  std::uint64_t budget_used = 0;  ///< Bytes that an input's messages hold.
+  std::uint16_t port = 0;         ///< Where a server listens, also when port 0 was asked for.
+  perf::Traffic<> traffic{};
+  perf::Incidents<> incidents{};
+  perf::Wire<> wire{};
+};
+
+struct Status {
+  std::vector<ComponentStatus> points;
+  std::vector<ComponentStatus> routes;
+  std::vector<perf::Work<>> workers;
+  std::size_t error_queue_size = 0;
+};
+
+/// An entry of the error queue.
+struct FailedMessage {
+  Message message{};
+  std::string component{};  ///< The route or point, as `#Locker/Folder/Name`.
+  std::string filter{};     ///< If it failed in one.
+  std::string cause{};
+  std::string reply{};  ///< What the receiver answered, if it refused the message.
+};
+
+enum class Severity : std::uint8_t { info, warning, error };
+
+/// Something that an operator would want to know. The engine puts no message bodies in these.
+struct Event {
+  Severity severity = Severity::info;
+  std::string component{};  ///< Empty for the engine as a whole.
+  std::string text{};
+  MessageId failed_message = 0;  ///< Set if this tells of a message entering the error queue.
+};
+
+}  // namespace segue

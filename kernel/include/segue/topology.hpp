@@ -1,0 +1,88 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <segue/declarations.hpp>
+#include <segue/filter.hpp>
+#include <segue/message.hpp>
+#include <segue/point_options.hpp>
+
+namespace segue {
+
+/// Adds to a route. `from` and `to` may each be called more than once.
+class RouteBuilder {
+ public:
+  explicit RouteBuilder(RouteDeclaration& route) noexcept : route_(&route) {}
+
+  RouteBuilder& from(std::string input);
+  RouteBuilder& filter(std::unique_ptr<Filter> filter, FilterOptions options = {});
+  template <FilterFunction F>
+  RouteBuilder& filter(F function, FilterOptions options = {}) {
+    return filter(make_filter(std::move(function)), std::move(options));
+  }
+  RouteBuilder& to(std::string output);
+  RouteBuilder& rename(std::string name);
+
+  [[nodiscard]] Declaration& declaration() const noexcept { return *route_; }
+
+ private:
+  RouteDeclaration* route_;
+};
+
+/// Declares the points and routes of one locker. A name is `Folder/Name`, with any number of
+/// folders, and letter case is ignored. Routers are the only way from one locker to another.
+class Locker {
+ public:
+  /// An input for the host's threads: see `Engine::producer`.
+  Declaration& inlet(std::string name, InputOptions options = {});
+
+  /// An output that calls the host on a worker, one message at a time. If the callback throws, the
+  /// message goes to the error queue.
+  Declaration& outlet(std::string name, std::function<void(Message)> callback,
+                      OutputOptions options = {});
+
+  /// An output that a host thread reads: see `Engine::consumer`.
+  Declaration& outlet(std::string name, OutputOptions options = {});
+
+  Declaration& input(std::string name, PointType type, InputOptions options = {});
+  Declaration& output(std::string name, PointType type, OutputOptions options = {});
+  Declaration& router_input(std::string name, RouterInputOptions options = {});
+  Declaration& router_output(std::string name, RouterOutputOptions options = {});
+
+  /// Stands for a point that could not be read, so that the routes which name it are still checked.
+  Declaration& unreadable_point(std::string name);
+
+  RouteBuilder route(std::string name, RouteOptions options = {});
+
+ private:
+  friend class Topology;
+  Locker(std::shared_ptr<Declarations> declarations, std::string name)
+      : declarations_(std::move(declarations)), name_(std::move(name)) {}
+  PointDeclaration& add_point(std::string name, Mode mode);
+
+  std::shared_ptr<Declarations> declarations_;
+  std::string name_;
+};
+
+/// Everything that an engine runs. It is itself the locker `Main`.
+class Topology : public Locker {
+ public:
+  static constexpr const char* main_locker = "Main";
+
+  Topology() : Locker(std::make_shared<Declarations>(), main_locker) {}
+  Topology(Topology&&) noexcept = default;
+  Topology& operator=(Topology&&) noexcept = default;
+  Topology(const Topology&) = delete;
+  Topology& operator=(const Topology&) = delete;
+  ~Topology() = default;
+
+  [[nodiscard]] Locker locker(std::string name) { return {declarations_, std::move(name)}; }
+
+  [[nodiscard]] Declarations& declarations() noexcept { return *declarations_; }
+  [[nodiscard]] const Declarations& declarations() const noexcept { return *declarations_; }
+};
+
+}  // namespace segue

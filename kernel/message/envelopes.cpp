@@ -1,0 +1,52 @@
+#include "kernel/message/envelopes.hpp"
+
+#include "kernel/message/lineage.hpp"
+#include "kernel/message/loan.hpp"
+
+namespace segue {
+
+Message share_content(Pool* pool, std::string_view body, detail::Properties* properties) {
+  auto* envelope = Pool::make<Envelope>(pool, sizeof(Envelope));
+  retain(holder_of(body.data()));
+  envelope->body = body.data();
+  envelope->size = static_cast<std::uint32_t>(body.size());
+  envelope->properties = properties::share(properties);
+  return MessageAccess::adopt(envelope);
+}
+
+void inherit(Envelope& heir, const Envelope& ancestor) noexcept {
+  heir.input = ancestor.input;
+  heir.id = ancestor.id;
+  heir.arrival_ns = ancestor.arrival_ns;
+  heir.lineage = ancestor.lineage;
+  if (Lineage* lineage = Lineage::of(ancestor)) retain(lineage);
+}
+
+void destroy(Envelope* envelope) noexcept {
+  properties::release(envelope->properties);
+  if (Lineage* lineage = Lineage::of(*envelope); lineage != nullptr && let_go(lineage)) {
+    Pool::free(lineage);
+  }
+  if (Envelope* holder = holder_of(envelope->body); holder != envelope) detail::release(holder);
+  Pool::free(envelope);
+}
+
+void detail::release(Envelope* envelope) noexcept {
+  if (envelope->references.load(std::memory_order_acquire) == Loan::reference + 1 &&
+      Loan::of(envelope) != nullptr) {
+    // A callback is done with its argument. Both references are this thread's, so nothing races.
+    envelope->references.store(Loan::reference, std::memory_order_relaxed);
+  } else if (let_go(envelope)) {
+    destroy(envelope);
+  }
+}
+
+Message Loan::original() {
+  save();
+  Message message = share_content(Pool::current, body_, properties_);
+  inherit(envelope_of(message), *envelope_);
+  envelope_of(message).charge = envelope_->charge;
+  return message;
+}
+
+}  // namespace segue

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+
+#include <segue/message.hpp>
+
+#include "kernel/message/pool.hpp"
+#include "kernel/message/properties.hpp"
+
+/// Making messages, and reaching behind the handle.
+namespace segue {
+
+using detail::Envelope;
+
+struct MessageAccess {
+  static Envelope* peek(const Message& message) noexcept { return message.envelope_; }
+  static Envelope* take(Message& message) noexcept {
+    return std::exchange(message.envelope_, nullptr);
+  }
+  static Message adopt(Envelope* envelope) noexcept { return Message(envelope); }
+};
+
+inline Envelope& envelope_of(const Message& message) noexcept {
+  return *MessageAccess::peek(message);
+}
+
+/// Where the bytes that were allocated with an envelope lie.
+inline char* own_bytes(Envelope& envelope) noexcept {
+  return reinterpret_cast<char*>(&envelope + 1);
+}
+
+/// The envelope that `body` lies behind.
+inline Envelope* holder_of(const char* body) noexcept {
+  return reinterpret_cast<Envelope*>(const_cast<char*>(body)) - 1;  // NOLINT(*-const-cast)
+}
+
+/// What a message counts for in a budget. A shared body counts for each that shares it.
+inline std::uint32_t footprint(const Envelope& envelope) noexcept {
+  const std::uint32_t properties =
+      envelope.properties != nullptr ? envelope.properties->capacity : 0;
+  return std::uint32_t{sizeof(Envelope)} + envelope.size + properties;
+}
+
+/// A message whose `size` bytes are still to be written.
+inline Message blank_message(Pool* pool, std::size_t size) {
+  if (size > max_message_bytes) [[unlikely]] {
+    throw std::length_error("a message's body exceeds 1 GiB");
+  }
+  auto* envelope = Pool::make<Envelope>(pool, sizeof(Envelope) + size);
+  envelope->body = own_bytes(*envelope);
+  envelope->size = static_cast<std::uint32_t>(size);
+  return MessageAccess::adopt(envelope);
+}
+
+inline Message new_message(Pool* pool, std::string_view body) {
+  Message message = blank_message(pool, body.size());
+  body.copy(own_bytes(envelope_of(message)), body.size());
+  return message;
+}
+
+/// A message with no past, that shares a body and properties.
+Message share_content(Pool* pool, std::string_view body, detail::Properties* properties);
+
+/// Gives `heir` the id, arrival time, input and lineage of `ancestor`.
+void inherit(Envelope& heir, const Envelope& ancestor) noexcept;
+
+/// Frees an envelope that nothing refers to any more.
+void destroy(Envelope* envelope) noexcept;
+
+}  // namespace segue

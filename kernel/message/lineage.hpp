@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include <segue/detail/envelope.hpp>
+#include <segue/message.hpp>
+
+#include "kernel/message/pool.hpp"
+
+namespace segue {
+
+/// What all descendants of one input message share. Until a message is first copied or split it has
+/// no record, and its envelope holds the send count itself.
+struct Lineage : detail::Block {
+  MessageId origin_id = 0;
+  std::atomic<std::uint64_t> sends{0};  ///< Kept by the loop guard. The lowest bit is always clear.
+
+  /// Marks `Envelope::lineage` as a pointer to a record.
+  static constexpr std::uint64_t tag = 1;
+
+  static Lineage* of(const detail::Envelope& envelope) noexcept {
+    if ((envelope.lineage & tag) == 0) return nullptr;
+    return reinterpret_cast<Lineage*>(envelope.lineage - tag);  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  /// Gives the envelope a record, if it has none, so that others can share it.
+  static void record(detail::Envelope& envelope, Pool* pool) {
+    if (of(envelope) != nullptr) return;
+    auto* lineage = Pool::make<Lineage>(pool, sizeof(Lineage));
+    lineage->origin_id = envelope.id;
+    lineage->sends.store(envelope.lineage, std::memory_order_relaxed);
+    envelope.lineage = reinterpret_cast<std::uint64_t>(lineage) + tag;
+  }
+};
+static_assert(sizeof(Lineage) <= detail::cache_line / 2, "the rest is for the reply context");
+
+}  // namespace segue

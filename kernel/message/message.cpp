@@ -1,0 +1,76 @@
+#include <segue/message.hpp>
+
+#include "kernel/message/envelopes.hpp"
+#include "kernel/message/lineage.hpp"
+#include "kernel/message/loan.hpp"
+#include "kernel/message/properties.hpp"
+
+namespace segue {
+namespace {
+
+/// The message's envelope, once it is safe to change.
+Envelope& writable(Message& message) {
+  Envelope& envelope = envelope_of(message);
+  if (Loan* loan = Loan::of(&envelope)) {
+    loan->save();
+  } else if (envelope.references.load(std::memory_order_acquire) >= Loan::reference) {
+    // A callback has passed it to this thread and not yet returned: its worker may still read it.
+    message = message.copy();
+  }
+  return envelope_of(message);
+}
+
+}  // namespace
+
+void Message::set_body(std::string_view bytes) {
+  Message holder = new_message(Pool::current, bytes);
+  Envelope& envelope = writable(*this);
+  Envelope* old_holder = holder_of(envelope.body);
+  envelope.size = envelope_of(holder).size;
+  envelope.body = MessageAccess::take(holder)->body;
+  if (old_holder != &envelope) detail::release(old_holder);
+}
+
+MessageId Message::origin_id() const noexcept {
+  const Lineage* lineage = Lineage::of(*envelope_);
+  return lineage != nullptr ? lineage->origin_id : id();
+}
+
+std::optional<std::string_view> Message::get(Key key) const noexcept {
+  const properties::Entry* entry = properties::find(envelope_->properties, key);
+  return entry != nullptr ? std::optional(entry->value()) : std::nullopt;
+}
+
+std::vector<std::string_view> Message::get_all(Key key) const {
+  std::vector<std::string_view> values;
+  for (const properties::Entry& entry : properties::Entries(envelope_->properties)) {
+    if (entry.key == key) values.push_back(entry.value());
+  }
+  return values;
+}
+
+std::vector<Property> Message::properties() const {
+  std::vector<Property> all;
+  for (const properties::Entry& entry : properties::Entries(envelope_->properties)) {
+    all.push_back({.key = entry.key, .value = entry.value()});
+  }
+  return all;
+}
+
+void Message::set(Key key, std::string_view value) {
+  properties::set(writable(*this).properties, key, value, Pool::current);
+}
+
+void Message::add(Key key, std::string_view value) {
+  properties::add(writable(*this).properties, key, value, Pool::current);
+}
+
+void Message::erase(Key key) { properties::erase(writable(*this).properties, key, Pool::current); }
+
+Message Message::copy() const {
+  Message twin = share_content(Pool::current, body(), envelope_->properties);
+  inherit(*twin.envelope_, *envelope_);
+  return twin;
+}
+
+}  // namespace segue

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include <segue/detail/envelope.hpp>
+#include <segue/key.hpp>
+#include <segue/message.hpp>
+
+#include "kernel/message/pool.hpp"
+
+namespace segue {
+
+/// A message's property values, packed behind this header. A message has few, so a scan beats an
+/// index. Copies of a message share the block until one of them writes. Null stands for none.
+struct detail::Properties : Block {
+  std::uint32_t used = 0;
+  std::uint32_t capacity = 0;
+};
+
+namespace properties {
+
+using detail::Properties;
+
+/// One value, with its bytes behind it.
+struct Entry {
+  Key key;
+  std::size_t size;
+
+  static constexpr std::size_t bytes_for(std::size_t size) noexcept {
+    return sizeof(Entry) + ((size + alignof(Entry) - 1) & ~(alignof(Entry) - 1));
+  }
+  [[nodiscard]] std::string_view value() const noexcept {
+    return {reinterpret_cast<const char*>(this + 1), size};
+  }
+};
+
+/// The entries of a block, as a range that is its own iterator.
+class Entries {
+ public:
+  explicit Entries(const Properties* block) noexcept {
+    if (block == nullptr) return;
+    at_ = reinterpret_cast<const char*>(block + 1);
+    end_ = at_ + block->used;
+  }
+  [[nodiscard]] Entries begin() const noexcept { return *this; }
+  [[nodiscard]] static std::default_sentinel_t end() noexcept { return {}; }
+  bool operator==(std::default_sentinel_t /*end*/) const noexcept { return at_ == end_; }
+  const Entry& operator*() const noexcept { return *reinterpret_cast<const Entry*>(at_); }
+  void operator++() noexcept { at_ += Entry::bytes_for((**this).size); }
+
+ private:
+  const char* at_ = nullptr;
+  const char* end_ = nullptr;
+};
+
+inline const Entry* find(const Properties* block, Key key) noexcept {
+  for (const Entry& entry : Entries(block)) {
+    if (entry.key == key) return &entry;
+  }
+  return nullptr;
+}
+
+inline Properties* share(Properties* block) noexcept {
+  if (block != nullptr) retain(block);
+  return block;
+}
+
+inline void release(Properties* block) noexcept {
+  if (block != nullptr && let_go(block)) Pool::free(block);
+}
+
+// `value` may be a view of the block itself.
+void add(Properties*& block, Key key, std::string_view value, Pool* pool);
+void set(Properties*& block, Key key, std::string_view value, Pool* pool);
+void erase(Properties*& block, Key key, Pool* pool);
+
+}  // namespace properties
+}  // namespace segue

@@ -1,0 +1,89 @@
+#include "kernel/routing/component.hpp"
+
+#include <exception>
+#include <utility>
+
+#include <segue/text.hpp>
+
+#include "kernel/runtime/worker.hpp"
+
+namespace segue {
+
+Component::Component(Worker& worker, std::string name, State state)
+    : worker_(worker), details_(new Details{.name = std::move(name)}), state_(state) {}
+
+Component::~Component() = default;
+
+void Component::enter(State state) {
+  if (this->state() == State::skipped) return;
+  state_.store(state, std::memory_order_relaxed);
+  on_state();
+}
+
+void Component::start() {
+  steer_driver();  // A halt may not have reached the driver yet.
+  enter(State::running);
+  steer_driver();
+}
+
+void Component::stop() {
+  if (is_running()) enter(State::stopped);
+  steer_driver();
+}
+
+void Component::halt(const std::string& cause) {
+  if (!is_running()) return;
+  enter(State::failed);
+  report(Severity::error, "stopped in error: " + cause);
+  worker_.mailbox()->post([this] { steer_driver(); });
+}
+
+void Component::report(Severity severity, std::string text) const {
+  worker_.report({.severity = severity, .component = name(), .text = std::move(text)});
+}
+
+void Component::reject(FailedMessage failed) {
+  const MessageId id = failed.message.id();
+  const std::string where =
+      failed.filter.empty() ? "" : " from filter " + text::quote(failed.filter);
+  std::string text =
+      text::join("message ", id, " went to the error queue", where, ": ", failed.cause);
+
+  failed.component = name();
+  incidents().failed.add();
+  worker_.ledger().refund(Charge::of(failed.message));
+  const bool has_room = worker_.commons().errors.add(std::move(failed));
+  worker_.report({.severity = Severity::error,
+                  .component = name(),
+                  .text = std::move(text),
+                  .failed_message = id});
+  if (!has_room) halt("the error queue is full");
+}
+
+void Component::add_to(ComponentStatus& status) const {
+  // A router can run in several places. It is only as well as the worst of them.
+  if (status.name.empty() || !is_running()) status.state = state();
+  status.name = name();
+  status.worker = worker_.index();
+  status.port = static_cast<std::uint16_t>(port().value());
+  status.incidents += incidents();
+  status.wire += wire();
+}
+
+void Stage::add_to(ComponentStatus& status) const {
+  Component::add_to(status);
+  status.queued += queue_.size();
+  status.traffic += traffic_;
+}
+
+std::string current_exception_text() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "an exception that is not a std::exception";
+  }
+}
+
+}  // namespace segue

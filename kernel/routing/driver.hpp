@@ -1,0 +1,59 @@
+#pragma once
+
+#include <segue/message.hpp>
+
+namespace segue {
+
+class Component;
+class MessageQueue;
+
+/// What makes a point a TCP server, an inlet or a router. It is constructed before its worker runs
+/// and destroyed after; everything in between happens on that worker.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  /// These two alternate. An exception from `start` stops the point in error.
+  virtual void start() {}
+  virtual void stop() {}
+
+  /// The last call on the worker: let go of all I/O now.
+  virtual void close() {}
+};
+
+/// Brings messages to an `Input`, through one `Source` for each connection.
+class InputDriver : public Driver {
+ public:
+  /// The engine is stopping. Returns whether the point must stay open for messages that their
+  /// senders already count as taken.
+  virtual bool wind_down() { return false; }
+
+  /// Whether it holds such messages, which the gate has yet to admit.
+  [[nodiscard]] virtual bool has_backlog() const { return false; }
+
+  /// After the workers have ended: gives them up.
+  virtual void sweep(MessageQueue& /*leftovers*/) {}
+
+  /// Whether, though stopped, it still owes something to a peer.
+  [[nodiscard]] virtual bool is_closing() const { return false; }
+};
+
+/// Takes messages from an `Output`.
+class OutputDriver : public Driver {
+ public:
+  /// To take the message, moves it out and returns true. It must end in the output's `delivered`,
+  /// `passed_on`, `reject` or `put_back`, by `stop` at the latest. After false, nothing is offered
+  /// until `Output::wake`.
+  virtual bool offer(Message& message) = 0;
+};
+
+/// Starts or stops a point's driver, whichever its state calls for.
+class DriverSwitch {
+ public:
+  void follow(Component& point, Driver* driver);
+
+ private:
+  bool started_ = false;
+};
+
+}  // namespace segue

@@ -1,0 +1,138 @@
+#include "kernel/routing/input.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernel/runtime/tuning.hpp"
+
+namespace segue {
+namespace {
+
+bool is_limited(const ThrottleOptions& options, ThrottleScope scope) noexcept {
+  return is_limited(options) && options.scope == scope;
+}
+
+}  // namespace
+
+Source::Source(Input& input)
+    : input_(input), timer_(input.worker().timers(), [this] { resume(); }) {
+  if (is_limited(input.options_.throttle, ThrottleScope::connection)) {
+    throttle_.emplace(input.options_.throttle, Mode::input, input.worker().clock(), input.started_);
+  }
+}
+
+Source::~Source() {
+  if (in_line_) input_.leave_line(*this);
+}
+
+Input::Input(Worker& worker, std::string name, State state, const InputOptions& options,
+             std::vector<Route*> routes)
+    : Component(worker, std::move(name), state),
+      budget_index_(static_cast<std::uint16_t>(worker.commons().budgets.size())),
+      routes_(std::move(routes)),
+      options_(options),
+      budget_(worker.commons()
+                  .budgets
+                  .emplace_back(
+                      std::make_unique<Budget>(options.memory_budget, worker.mailbox()->bell()))
+                  .get()),
+      throttle_timer_(worker.timers(), [] {}) {}  // It only ends the sleep; poll() does the rest.
+
+void Input::refuse(Message&& message, std::string cause) {
+  credit_ -= register_arrival(message);
+  reject({.message = std::move(message), .cause = std::move(cause)});
+}
+
+void Input::on_state() {
+  credit_ = 0;
+  if (!is_running() || throttle_) return;  // Stopping and starting is no way round a throttle.
+  started_ = worker().clock().now();
+  if (is_limited(options_.throttle, ThrottleScope::point)) {
+    throttle_.emplace(options_.throttle, Mode::input, worker().clock(), started_);
+  }
+}
+
+bool Input::open_gate(Source& source) {
+  if (source.is_waiting()) return false;
+  const Ticks now = is_limited(options_.throttle) ? worker().clock().now() : 0;
+  if (const Ticks ready = source.throttle_ ? source.throttle_->ready_at(now) : 0; ready > now) {
+    incidents().throttle_waits.add();
+    source.timer_.set(ready);
+    return false;
+  }
+  if ((!line_.empty() && turn_ != &source) || !is_gate_open()) {
+    join_line(source);
+    return false;
+  }
+
+  // A turn is one message under a throttle, and one stride of the budget otherwise.
+  turn_ = nullptr;
+  if (source.throttle_) {
+    source.throttle_->take(now);
+  } else if (throttle_) {
+    throttle_->take(worker().clock().last());
+  } else {
+    credit_ = std::min(budget_->room(), std::int64_t{tuning::budget_stride});
+  }
+  return true;
+}
+
+bool Input::is_gate_open() {
+  if (!is_running()) return false;
+  const Ticks now = worker().clock().last();
+  if (const Ticks ready = throttle_ ? throttle_->ready_at(now) : 0; ready > now) {
+    if (!throttle_timer_.is_set()) {
+      incidents().throttle_waits.add();
+      throttle_timer_.set(ready);
+    }
+    return false;
+  }
+  worker().ledger().post();
+  if (out_of_budget_) {
+    out_of_budget_ = !budget_->has_recovered();
+  } else if (budget_->room() <= 0) {
+    out_of_budget_ = true;
+    incidents().budget_waits.add();
+  }
+  return !out_of_budget_;
+}
+
+void Input::join_line(Source& source) {
+  source.in_line_ = true;
+  line_.push(&source);
+  worker().watch(*this);
+}
+
+void Input::leave_line(Source& source) noexcept {
+  for (std::size_t place = 0; place < line_.size(); ++place) {
+    if (line_[place] == &source) line_[place] = nullptr;
+  }
+}
+
+std::size_t Input::poll() {
+  std::size_t served = 0;
+  while (served < tuning::turn_messages && !line_.empty()) {
+    if (line_.front() != nullptr && !is_gate_open()) break;
+    turn_ = line_.pop();
+    if (turn_ == nullptr) continue;
+    turn_->in_line_ = false;
+    turn_->resume();
+    turn_ = nullptr;
+    ++served;
+  }
+  if (line_.empty()) worker().unwatch(*this);
+  return served;
+}
+
+bool Input::is_drained() {
+  worker().ledger().post();
+  return budget_->used() == 0 && !(driver_ && driver_->has_backlog());
+}
+
+void Input::add_to(ComponentStatus& status) const {
+  Component::add_to(status);
+  status.traffic += traffic_;
+  status.budget_used = static_cast<std::uint64_t>(std::max<std::int64_t>(budget_->used(), 0));
+}
+
+}  // namespace segue

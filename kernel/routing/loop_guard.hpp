@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include "kernel/message/lineage.hpp"
+#include "kernel/runtime/clock.hpp"
+
+namespace segue {
+
+/// Counts how often routers have sent an input message, with all its copies and parts.
+///
+/// The count shares a word with the time of the last send, so that workers agree on both with one
+/// compare-and-swap, and so that a message which was never split needs no record for them.
+class LoopGuard {
+ public:
+  static constexpr std::int64_t least_limit = 10;
+  static constexpr std::int64_t greatest_limit = 1'000'000;
+  static constexpr std::uint64_t no_limit = ~std::uint64_t{0};
+
+  static std::uint64_t limit_for(std::int64_t asked) noexcept {
+    return static_cast<std::uint64_t>(std::clamp(asked, least_limit, greatest_limit));
+  }
+
+  explicit LoopGuard(const Clock& clock) noexcept
+      : memory_(coarse(clock.ticks(std::chrono::hours(1)))) {}
+
+  /// Counts a send, unless `limit` have been made already.
+  bool count_send(detail::Envelope& envelope, std::uint64_t limit, Ticks now) const noexcept {
+    Lineage* shared = Lineage::of(envelope);
+    if (shared == nullptr) [[likely]] {
+      const std::optional<std::uint64_t> next = advance(envelope.lineage, limit, now);
+      envelope.lineage = next.value_or(envelope.lineage);
+      return next.has_value();
+    }
+    std::uint64_t word = shared->sends.load(std::memory_order_relaxed);
+    while (const std::optional<std::uint64_t> next = advance(word, limit, now)) {
+      if (shared->sends.compare_exchange_weak(word, *next, std::memory_order_relaxed)) return true;
+    }
+    return false;
+  }
+
+ private:
+  // From the top: 42 bits of coarse time, 21 of count, and the bit of `Lineage::tag`.
+  static constexpr unsigned time_shift = 22;
+  static constexpr std::uint64_t count_mask = (std::uint64_t{1} << (time_shift - 1)) - 1;
+  static_assert(count_mask > greatest_limit);
+
+  /// Ticks in their place in the word, which makes the unit a few milliseconds.
+  static constexpr Ticks coarse(Ticks ticks) noexcept { return ticks & -(Ticks{1} << time_shift); }
+
+  [[nodiscard]] std::optional<std::uint64_t> advance(std::uint64_t word, std::uint64_t limit,
+                                                     Ticks now) const noexcept {
+    const bool forgotten = coarse(now) - coarse(static_cast<Ticks>(word)) >= memory_;
+    const std::uint64_t count = forgotten ? 0 : (word >> 1U) & count_mask;
+    if (count >= limit) return std::nullopt;
+    return static_cast<std::uint64_t>(coarse(now)) | (std::min(count + 1, count_mask) << 1U);
+  }
+
+  Ticks memory_;
+};
+
+}  // namespace segue

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "kernel/routing/component.hpp"
+#include "kernel/routing/driver.hpp"
+#include "kernel/routing/throttle.hpp"
+#include "kernel/runtime/timers.hpp"
+#include "kernel/runtime/worker.hpp"
+
+namespace segue {
+
+/// The part of an output that all types share: its queue and its throttle.
+class Output final : public Stage {
+ public:
+  /// It is skipped unless it is given a driver.
+  Output(Worker& worker, std::string name, State state, const ThrottleOptions& throttle);
+  void install(std::unique_ptr<OutputDriver> driver) noexcept { driver_ = std::move(driver); }
+  [[nodiscard]] OutputDriver* driver() const noexcept { return driver_.get(); }
+
+  /// With nothing in the way, the driver runs right here, on the route's turn.
+  void accept(Message&& message) override {
+    if (direct_ && queue().empty()) [[likely]] {
+      if (driver_->offer(message)) return;
+      set_blocked(true);
+    }
+    enqueue(std::move(message));
+  }
+
+  std::size_t take_turn(std::size_t limit) override;
+
+  // For the driver.
+
+  void delivered(Charge charge, std::size_t bytes) noexcept {
+    worker().ledger().refund(charge);
+    passed_on(bytes);
+  }
+
+  /// Counts a message that stays in the engine.
+  void passed_on(std::size_t bytes) noexcept { perf::count(traffic(), bytes); }
+
+  /// Makes a message the first in the queue again. Call it for the youngest first.
+  void put_back(Message&& message);
+
+  /// The driver can take messages again.
+  void wake() { set_blocked(false); }
+
+ private:
+  void on_state() override;
+  void steer_driver() override { switch_.follow(*this, driver_.get()); }
+  void set_blocked(bool blocked);
+  void enqueue(Message&& message);
+  void schedule_if_able();
+  bool throttle_allows();
+
+  bool direct_ = false;  // Running, not blocked and not throttled.
+  bool blocked_ = false;
+  DriverSwitch switch_;
+  std::unique_ptr<OutputDriver> driver_;
+  std::optional<Throttle> throttle_;
+  Timer throttle_timer_;
+};
+
+}  // namespace segue

@@ -1,0 +1,180 @@
+#include "kernel/routing/route.hpp"
+
+#include <optional>
+#include <stdexcept>
+#include <utility>
+
+#include "kernel/message/lineage.hpp"
+#include "kernel/message/loan.hpp"
+#include "kernel/routing/output.hpp"
+#include "kernel/runtime/tuning.hpp"
+
+namespace segue {
+namespace {
+
+constexpr std::size_t max_parts = 1'000'000;
+
+}  // namespace
+
+/// One run of one filter.
+class Route::Call final : public FilterContext {
+ public:
+  enum class Verdict : std::uint8_t { pass, split, drop, fail };
+
+  Call(Worker& worker, const Message& message) noexcept : worker_(worker), loan_(message) {}
+
+  Message& split(std::string_view body) override {
+    Outcome& outcome = decide(Verdict::split);
+    outcome.part_bytes += body.size();
+    if (outcome.parts.size() == max_parts || outcome.part_bytes > max_message_bytes) {
+      throw std::length_error("one message may be split into 1,000,000 parts and 1 GiB at most");
+    }
+    Envelope& parent = loan_.envelope();
+    Lineage::record(parent, worker_.pool());
+    Message part = new_message(worker_.pool(), body);
+    envelope_of(part).properties = properties::share(parent.properties);
+    return outcome.parts.emplace_back(std::move(part));
+  }
+
+  void drop() noexcept override { decide(Verdict::drop); }
+  void fail(std::string cause) override { decide(Verdict::fail).cause = std::move(cause); }
+
+ private:
+  friend class Route;
+
+  /// Made only by a filter that does more than pass the message on.
+  struct Outcome {
+    Verdict verdict = Verdict::pass;
+    std::string cause;
+    std::pmr::vector<Message> parts;
+    std::size_t part_bytes = 0;
+  };
+
+  /// The gravest verdict stands.
+  Outcome& decide(Verdict verdict) noexcept {
+    if (!outcome_)
+      outcome_.emplace(Outcome{verdict, {}, decltype(Outcome::parts)(worker_.scratch())});
+    outcome_->verdict = std::max(outcome_->verdict, verdict);
+    return *outcome_;
+  }
+
+  Worker& worker_;
+  Loan loan_;
+  std::optional<Outcome> outcome_;
+};
+
+Route::Route(Worker& worker, std::string name, State state, Priority priority)
+    : Stage(worker, std::move(name), state, priority), overdraft_timer_(worker.timers(), [this] {
+        paused_ = false;
+        pause_if_overdrawn(overdrawn_input_);
+        this->worker().scheduler().schedule(*this);
+      }) {}
+
+void Route::install(Connectors entry, std::vector<Step> steps) noexcept {
+  entry_ = std::move(entry);
+  steps_ = std::move(steps);
+}
+
+std::size_t Route::take_turn(std::size_t limit) {
+  std::size_t handled = 0;
+  for (; !queue().empty() && is_running() && !paused_; ++handled) {
+    if (handled == limit) {
+      worker().scheduler().schedule(*this);
+      break;
+    }
+    Message message = queue().pop();
+    perf::count(traffic(), message.body().size());
+    follow(entry_, std::move(message));
+  }
+  return handled;
+}
+
+// NOLINTBEGIN(misc-no-recursion): as deep as the route has filters, which set-up limits
+
+inline void Route::follow(const Connectors& connectors, Message&& message) {
+  for (const Connector connector : connectors.earlier)
+    enter(connector, worker().duplicate(message));
+  enter(connectors.last, std::move(message));
+}
+
+inline void Route::enter(Connector connector, Message&& message) {
+  if (connector.step != nullptr) {
+    apply(*connector.step, std::move(message));
+  } else {
+    worker().hand(*connector.output, std::move(message));
+  }
+}
+
+void Route::apply(Step& step, Message&& message) {
+  Call call(worker(), message);
+  try {
+    step.filter->apply(message, call);
+  } catch (...) {
+    call.fail(current_exception_text());
+  }
+  if (call.outcome_ || !call.loan_.is_of(message)) [[unlikely]] {
+    conclude(step, call, std::move(message));
+    return;
+  }
+
+  const bool changed = call.loan_.changed();
+  call.loan_.close();
+  if (changed) {
+    Envelope& envelope = envelope_of(message);
+    const std::uint32_t before = envelope.charge;
+    worker().ledger().charge(envelope);
+    if (envelope.charge / 2 > before) pause_if_overdrawn(envelope.input);
+  }
+  follow(step.next, std::move(message));
+}
+
+void Route::conclude(Step& step, Call& call, Message&& message) {
+  using Verdict = Call::Verdict;
+  Call::Outcome& outcome = call.decide(Verdict::pass);
+  const bool lost_message = outcome.verdict == Verdict::pass;
+  const bool lost_part = std::ranges::any_of(outcome.parts, std::logical_not());
+  if (lost_message || (outcome.verdict == Verdict::split && lost_part)) {
+    call.fail("the filter moved or replaced its message; change it in place, or keep a copy()");
+  }
+  if (outcome.verdict == Verdict::fail) {
+    fail(step, call.loan_.original(), std::move(outcome.cause));
+    return;
+  }
+
+  const Envelope& parent = call.loan_.envelope();
+  if (outcome.verdict == Verdict::drop) {
+    incidents().dropped.add();
+  } else {
+    for (Message& part : outcome.parts) {
+      worker().descend(part, parent);
+      follow(step.next, std::move(part));
+    }
+    pause_if_overdrawn(parent.input);
+  }
+  worker().ledger().refund({.input = parent.input, .bytes = parent.charge});
+  message = {};
+}
+
+void Route::fail(const Step& step, Message&& message, std::string cause) {
+  if (step.on_error.empty()) {
+    reject({.message = std::move(message), .filter = step.name, .cause = std::move(cause)});
+    return;
+  }
+  message.set(error_cause, cause);
+  message.set(error_route, name());
+  message.set(error_filter, step.name);
+  worker().ledger().charge(envelope_of(message));
+  follow(step.on_error, std::move(message));
+}
+
+// NOLINTEND(misc-no-recursion)
+
+// The gate only counts what comes in. A route that makes more of it must hold back by itself.
+void Route::pause_if_overdrawn(std::uint16_t input) {
+  if (!worker().ledger().budget(input).is_overdrawn()) return;
+  paused_ = true;
+  overdrawn_input_ = input;
+  overdraft_timer_.set(worker().after(tuning::overdraft_retry));
+}
+
+}  // namespace segue

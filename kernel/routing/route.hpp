@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <segue/filter.hpp>
+
+#include "kernel/routing/component.hpp"
+#include "kernel/runtime/timers.hpp"
+#include "kernel/runtime/worker.hpp"
+
+namespace segue {
+
+class Output;
+
+/// Takes each message through its filters to its outputs before it begins the next. So messages
+/// leave in the order in which they entered, and parts in the order in which they were split.
+class alignas(detail::cache_line) Route final : public Stage {
+ public:
+  struct Step;
+
+  /// Leads to a filter or to an output.
+  struct Connector {
+    Step* step = nullptr;
+    Output* output = nullptr;
+  };
+
+  /// Each gets a copy, and the last the message itself.
+  struct Connectors {
+    Connector last;
+    std::vector<Connector> earlier;
+
+    [[nodiscard]] bool empty() const noexcept {
+      return last.step == nullptr && last.output == nullptr;
+    }
+    void add(Connector connector) {
+      if (!empty()) earlier.push_back(last);
+      last = connector;
+    }
+  };
+
+  struct alignas(detail::cache_line) Step {
+    std::unique_ptr<Filter> filter;
+    Connectors next;
+    Connectors on_error;
+    std::string name;
+  };
+
+  Route(Worker& worker, std::string name, State state, Priority priority);
+
+  /// `entry` and the steps' connectors point into `steps`.
+  void install(Connectors entry, std::vector<Step> steps) noexcept;
+
+  void accept(Message&& message) override {
+    queue().push(std::move(message));
+    worker().scheduler().schedule(*this);
+  }
+
+  std::size_t take_turn(std::size_t limit) override;
+
+ private:
+  class Call;
+
+  void on_state() override { worker().scheduler().schedule(*this); }
+  void follow(const Connectors& connectors, Message&& message);
+  void enter(Connector connector, Message&& message);
+  void apply(Step& step, Message&& message);
+  void conclude(Step& step, Call& call, Message&& message);
+  void fail(const Step& step, Message&& message, std::string cause);
+  void pause_if_overdrawn(std::uint16_t input);
+
+  bool paused_ = false;
+  Connectors entry_;
+  std::vector<Step> steps_;
+  std::uint16_t overdrawn_input_ = 0;
+  Timer overdraft_timer_;
+};
+
+}  // namespace segue

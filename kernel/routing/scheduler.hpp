@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "kernel/routing/component.hpp"
+#include "kernel/runtime/clock.hpp"
+#include "kernel/runtime/fifo.hpp"
+
+namespace segue {
+
+/// Gives turns to one worker's stages that have messages. Within a priority they go round. Realtime
+/// goes before the rest, and of those the one that has had the least time for its weight.
+class Scheduler {
+ public:
+  explicit Scheduler(Clock& clock) noexcept;
+
+  void schedule(Stage& stage) {
+    if (stage.scheduled_) return;
+    stage.scheduled_ = true;
+    const auto level = static_cast<std::size_t>(stage.priority_);
+    ready_[level].push(&stage);
+    waiting_levels_ |= 1U << level;
+  }
+
+  /// Runs stages until none is ready or the slice is up. Returns how many messages they handled.
+  std::size_t run() { return waiting_levels_ == 0 ? 0 : run_ready(); }
+
+ private:
+  static constexpr auto realtime = static_cast<std::size_t>(Priority::realtime);
+
+  std::size_t run_ready();
+  std::size_t give_turn(std::size_t level);
+  std::size_t give_weighted_turn();
+
+  unsigned waiting_levels_ = 0;  // A bit for each level of `ready_` that is not empty.
+  std::array<Fifo<Stage*>, realtime + 1> ready_;
+  std::array<Ticks, realtime> lead_{};  // Weighted time had, beyond the level that had the least.
+  Clock& clock_;
+  const Ticks slice_;
+};
+
+}  // namespace segue

@@ -1,0 +1,49 @@
+#include "kernel/runtime/crossings.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernel/runtime/ring_batch.hpp"
+#include "kernel/runtime/tuning.hpp"
+
+namespace segue {
+
+void Crossings::connect(std::size_t index, Crossings& receiver, Doorbell& receiver_bell) {
+  outbound_.resize(std::max(outbound_.size(), index + 1));
+  outbound_[index].ring = std::make_unique<SpscRing<Hop>>(tuning::crossing_slots);
+  outbound_[index].bell = &receiver_bell;
+  receiver.inbound_.push_back(outbound_[index].ring.get());
+}
+
+std::size_t Crossings::receive() {
+  std::size_t received = 0;
+  for (SpscRing<Hop>* ring : inbound_) {
+    const std::size_t taken = take_batch(*ring, tuning::ring_batch, &Hop::envelope, [ring] {
+      const Hop hop = ring->pop();
+      hop.stage->accept(MessageAccess::adopt(hop.envelope));
+      return true;
+    });
+    if (taken > 0) ring->release();
+    received += taken;
+  }
+  return received;
+}
+
+std::size_t Crossings::publish_pending() {
+  std::size_t unparked = 0;
+  pending_ = false;
+  for (Outbound& out : outbound_) {
+    for (; !out.parked.empty() && out.ring->has_room(); ++unparked) {
+      out.ring->stage(out.parked.pop());
+      out.unpublished = true;
+    }
+    if (std::exchange(out.unpublished, false)) {
+      out.ring->publish();
+      out.bell->ring();
+    }
+    pending_ |= !out.parked.empty();
+  }
+  return unparked;
+}
+
+}  // namespace segue

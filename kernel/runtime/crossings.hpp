@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include <segue/perf/counters.hpp>
+#include <segue/spsc_ring.hpp>
+
+#include "kernel/routing/component.hpp"
+#include "kernel/runtime/doorbell.hpp"
+#include "kernel/runtime/fifo.hpp"
+
+namespace segue {
+
+/// One worker's ends of the rings to and from the others.
+///
+/// Routes may form cycles, where waiting on a full ring would deadlock. So a sender parks what does
+/// not fit and carries on, and a receiver always empties its rings. Budgets bound both.
+class Crossings {
+ public:
+  explicit Crossings(perf::Work<perf::Counter>& work) noexcept : work_(work) {}
+  Crossings(const Crossings&) = delete;
+  Crossings& operator=(const Crossings&) = delete;
+  ~Crossings() = default;
+
+  /// Lays the ring to the worker with that index.
+  void connect(std::size_t index, Crossings& receiver, Doorbell& receiver_bell);
+
+  void send(std::size_t index, Stage& stage, Message&& message) {
+    Outbound& out = outbound_[index];
+    const Hop hop{.stage = &stage, .envelope = MessageAccess::take(message)};
+    work_.crossings.add();
+    if (out.parked.empty() && out.ring->has_room()) [[likely]] {
+      out.ring->stage(hop);
+      out.unpublished = true;
+    } else {
+      work_.ring_full.add();
+      out.parked.push(hop);
+    }
+    pending_ = true;
+  }
+
+  /// Queues what has arrived with its stages. Returns how much that was.
+  std::size_t receive();
+
+  /// Shows the other workers what this poll sent. Returns how many parked messages now fitted.
+  std::size_t publish() { return pending_ ? publish_pending() : 0; }
+
+  [[nodiscard]] bool has_parked() const noexcept { return pending_; }
+
+ private:
+  struct Hop {
+    Stage* stage = nullptr;
+    Envelope* envelope = nullptr;
+  };
+
+  struct Outbound {
+    std::unique_ptr<SpscRing<Hop>> ring;
+    Doorbell* bell = nullptr;
+    bool unpublished = false;
+    Fifo<Hop> parked;
+  };
+
+  std::size_t publish_pending();
+
+  bool pending_ = false;
+  std::vector<Outbound> outbound_;
+  std::vector<SpscRing<Hop>*> inbound_;
+  perf::Work<perf::Counter>& work_;
+};
+
+}  // namespace segue

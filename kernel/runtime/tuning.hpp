@@ -1,0 +1,64 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+/// The kernel's tuning constants, each with its reason.
+namespace segue::tuning {
+
+using std::chrono::microseconds;
+using std::chrono::milliseconds;
+
+/// Messages taken from one ring in one poll. Enough to pay for the crossing many times over, few
+/// enough that they are still in the cache when their routes run.
+inline constexpr std::size_t ring_batch = 128;
+
+/// How many messages ahead of the one being taken to prefetch.
+inline constexpr std::size_t prefetch_distance = 8;
+
+/// A worker that has caught up with a streaming producer looks away for this long. Reading the
+/// ring after every message would take its lines from the producer after every message.
+inline constexpr std::chrono::nanoseconds gather_time{1000};
+
+/// Slots between two workers. A full ring parks messages, so this only has to cover a few polls.
+inline constexpr std::size_t crossing_slots = 1024;
+
+/// How soon a sleeping worker looks again at a ring that was full.
+inline constexpr microseconds parked_retry{200};
+
+/// What may lie between a host thread and a worker, outside any budget.
+inline constexpr std::size_t lane_slots = 4096;
+inline constexpr std::size_t lane_bytes = std::size_t{4} << 20;
+
+/// Messages that a route or output handles before the next has its turn.
+inline constexpr std::size_t turn_messages = 32;
+
+/// After running routes for this long, a poll returns to sockets, rings and timers.
+inline constexpr microseconds poll_slice{200};
+
+/// Bytes that an input admits between looks at its budget, which other workers write to.
+inline constexpr std::size_t budget_stride = std::size_t{128} << 10;
+
+/// How soon a route that was multiplying an overdrawn budget looks at it again.
+inline constexpr milliseconds overdraft_retry{5};
+
+/// How long to spin on an empty ring before sleeping: a few times what a wake-up costs.
+inline constexpr microseconds spin_time{50};
+
+/// A sleep ends this long before its deadline and spins the rest, as wake-ups come late.
+inline constexpr microseconds wake_margin{80};
+
+/// No sleep is longer, which keeps arithmetic on deadlines far from overflow.
+inline constexpr std::chrono::hours longest_sleep{1};
+
+/// The least delay before a retry, so that a peer which fails at once cannot spin a worker.
+inline constexpr milliseconds least_retry_delay{10};
+
+/// A bursty output remembers this many runs of sends in a period. It may thus wait up to one such
+/// fraction of a period longer than exact timestamps would demand.
+inline constexpr std::size_t throttle_runs = 1024;
+
+/// Events that may wait for the host's callback. Beyond that they are only counted.
+inline constexpr std::size_t event_backlog = 16384;
+
+}  // namespace segue::tuning

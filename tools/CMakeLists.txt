@@ -1,0 +1,28 @@
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+# All but main(), so that tests can link it.
+add_library(segue_tools STATIC
+  cli/listen.cpp
+  cli/log.cpp
+  cli/message_file.cpp
+  cli/run.cpp
+  cli/send.cpp
+  config/configuration.cpp
+  config/point.cpp
+  config/route.cpp
+  config/router_point.cpp
+  config/table.cpp
+  config/tcp_point.cpp
+  config/values.cpp
+  files.cpp
+)
+segue_target(segue_tools)
+target_link_libraries(segue_tools PUBLIC segue::io PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus)
+
+add_executable(segue cli/main.cpp)
+segue_target(segue)
+target_compile_definitions(segue PRIVATE SEGUE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(segue PRIVATE segue::mimalloc segue_tools CLI11::CLI11)
+set_target_properties(segue PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

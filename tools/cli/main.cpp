@@ -1,0 +1,88 @@
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+#include <exception>
+#include <iostream>
+#include <tuple>
+
+#include "tools/cli/commands.hpp"
+#include "tools/config/values.hpp"
+
+namespace segue::cli {
+namespace {
+
+const CLI::Range& at_least_one() {
+  static const CLI::Range range(std::int64_t{1}, std::int64_t{1'000'000'000'000}, "1 or more");
+  return range;
+}
+
+CLI::App* add_send(CLI::App& app, SendOptions& options) {
+  CLI::App* command = app.add_subcommand("send", "Send HL7 files over MLLP and print the replies");
+  command->add_option("ADDRESS", options.address, "host:port")->required();
+  command->add_option("FILE", options.files, "Files of one or more messages")->required();
+  command->add_flag("--raw", options.raw, "Send each file as one message, byte for byte");
+  command->add_option("--repeat", options.repeat, "Send everything this many times")
+      ->check(at_least_one());
+  command->add_option("--window", options.window, "Messages that may be unacknowledged (default 1)")
+      ->check(at_least_one());
+  command->add_option_function<std::string>(
+      "--timeout",
+      [&options](const std::string& written) {
+        const auto timeout = config::parse_duration(written);
+        if (!timeout) throw CLI::ValidationError("--timeout", "needs a unit, as in 500ms or 30s");
+        options.timeout = *timeout;
+      },
+      "How long to wait for a connection or a reply (default 30s)");
+  command->add_flag("-q,--quiet", options.quiet, "Print only the summary");
+  return command;
+}
+
+CLI::App* add_listen(CLI::App& app, ListenOptions& options) {
+  CLI::App* command = app.add_subcommand("listen", "Receive, acknowledge and print MLLP messages");
+  command->add_option("ADDRESS", options.address, "host:port")->required();
+  command->add_option("--count", options.count, "Exit after this many messages")
+      ->check(at_least_one());
+  command->add_flag("--raw", options.raw,
+                    "Print the bytes as they came, with nothing between messages");
+  command->add_flag("-q,--quiet", options.quiet, "Print only the summary");
+  return command;
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Segue, a message-passing and integration engine", "segue");
+  app.require_subcommand(1);
+  app.set_version_flag("--version", "segue " SEGUE_VERSION);
+
+  std::string file;
+  CLI::App* run_command = app.add_subcommand("run", "Run the engine until SIGTERM or SIGINT");
+  CLI::App* check_command = app.add_subcommand("check", "Report every problem in a configuration");
+  for (CLI::App* command : {run_command, check_command}) {
+    command->add_option("FILE", file, "The configuration")->required();
+  }
+  SendOptions send_options;
+  const CLI::App* send_command = add_send(app, send_options);
+  ListenOptions listen_options;
+  add_listen(app, listen_options);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? exit_success : exit_usage;
+  }
+  if (run_command->parsed()) return run(file);
+  if (check_command->parsed()) return check(file);
+  return send_command->parsed() ? send(send_options) : listen(listen_options);
+}
+
+}  // namespace
+}  // namespace segue::cli
+
+int main(int argc, char** argv) {
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);  // A closed log must not end the engine.
+  try {
+    return segue::cli::dispatch(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "segue: " << error.what() << '\n';
+    return segue::cli::exit_failure;
+  }
+}

@@ -1,0 +1,66 @@
+#include "tools/cli/message_file.hpp"
+
+#include <algorithm>
+
+#include <segue/hl7.hpp>
+#include <segue/text.hpp>
+
+#include "tools/files.hpp"
+
+namespace segue::cli {
+namespace {
+
+/// Removes and returns what comes before the first of `ends`.
+std::string_view take_line(std::string_view& rest, std::string_view ends) {
+  const std::string_view line = rest.substr(0, rest.find_first_of(ends));
+  rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  return line;
+}
+
+bool is_batch(std::string_view text) { return text.starts_with("FHS") || text.starts_with("BHS"); }
+
+/// Without what may stand before a header: blanks, the end and start of a frame, and the byte order
+/// mark of a file that was joined to another.
+std::string_view from_header(std::string_view line) {
+  return line.substr(
+      std::min(line.find_first_not_of(" \t\r\n\x0B\x1C\x1A\xEF\xBB\xBF"), line.size()));
+}
+
+}  // namespace
+
+std::vector<std::string> split_messages(std::string_view text) {
+  std::vector<std::string> messages;
+  std::string_view ends = "\r\n";
+  while (!from_header(text).empty()) {
+    const std::string_view next = from_header(text);
+    if (messages.empty() || (next.starts_with("MSH") && !is_batch(messages.back()))) {
+      // The end of the header decides: after a CR alone, an LF in a field is data.
+      const std::string_view after = next.substr(std::min(next.find_first_of("\r\n"), next.size()));
+      ends = after.starts_with('\r') && !after.starts_with("\r\n") ? "\r" : "\r\n";
+      messages.emplace_back();
+    }
+    text = next;
+    std::string_view segment = take_line(text, ends);
+    // What ends the file or the frame is not part of the last field.
+    segment = segment.substr(0, segment.find_last_not_of("\n\x1C\x1A") + 1);
+    (messages.back() += segment) += '\r';
+  }
+  if (messages.empty()) throw FileError("it is empty");
+  for (std::size_t index = 0; index < messages.size(); ++index) {
+    if (hl7::read_header(messages[index])) continue;
+    throw FileError(
+        text::join("message ", index + 1,
+                   " does not begin with an MSH segment that has a control id (MSH-10)"));
+  }
+  return messages;
+}
+
+void print_message(std::ostream& out, std::string_view message) {
+  while (!message.empty()) {
+    const std::string_view line = take_line(message, "\r\n");
+    if (!line.empty()) out << text::printable(line) << '\n';
+  }
+  out << '\n';
+}
+
+}  // namespace segue::cli

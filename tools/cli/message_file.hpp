@@ -1,0 +1,18 @@
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// HL7 as people keep it in files and read it on a screen.
+namespace segue::cli {
+
+/// The messages of a file as they go on the wire: every segment ends in CR, and blank lines and
+/// MLLP framing are left out. A batch stays whole. Throws `FileError`.
+std::vector<std::string> split_messages(std::string_view text);
+
+/// One segment a line, with control characters spelled out, and an empty line after.
+void print_message(std::ostream& out, std::string_view message);
+
+}  // namespace segue::cli

@@ -1,0 +1,154 @@
+#include "tools/config/configuration.hpp"
+
+#include <glob.h>
+
+#include <algorithm>
+#include <set>
+#include <span>
+#include <tuple>
+
+#include <segue/engine.hpp>
+#include <segue/reactor.hpp>
+#include <segue/text.hpp>
+
+#include "tools/config/readers.hpp"
+#include "tools/files.hpp"
+
+namespace segue::config {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t largest_file = std::size_t{64} << 20;
+constexpr std::size_t deepest_include = 32;
+
+enum class Durability : std::uint8_t { disk, memory };
+
+void read_engine(Table& table, EngineOptions& options, Durability& durability) {
+  options.origin = table.origin();
+  table.read("durability", durability,
+             {{"disk", Durability::disk}, {"memory", Durability::memory}});
+  std::string data_dir;  // Nothing is stored while durability is "memory".
+  table.read("data_dir", data_dir);
+  if (table.read("workers", options.workers) && options.workers == 0) {
+    table.complain("workers", "workers must be at least 1");
+  }
+  table.read("cpus", options.cpus);
+  table.read("idle", options.idle, {{"adaptive", Idle::adaptive}, {"spin", Idle::spin}});
+  table.read("max_router_sends", options.max_router_sends);
+  table.read_size("error_queue_size", options.error_queue_bytes);
+  table.read("stop_timeout", options.stop_timeout);
+
+  io::ReactorOptions reactor;
+  table.read("io", reactor.backend,
+             {{"auto", io::Backend::automatic},
+              {"uring", io::Backend::uring},
+              {"epoll", io::Backend::epoll}});
+  table.read_size("partial_frames_size", reactor.partial_frame_bytes);
+  options.io = io::reactor(reactor);
+}
+
+/// Sorted. Only the pattern has wildcards: the folder's own name stays text.
+std::vector<fs::path> match(const fs::path& folder, const std::string& pattern) {
+  std::string literal;
+  for (const char letter : folder.string()) {
+    if (std::string_view("*?[\\").find(letter) != std::string_view::npos) literal += '\\';
+    literal += letter;
+  }
+  glob_t found{};
+  glob((fs::path(literal) / pattern).c_str(), 0, nullptr, &found);  // NOLINT(concurrency-mt-unsafe)
+  std::vector<fs::path> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return files;
+}
+
+class Loader {
+ public:
+  Configuration run(const fs::path& file) && {
+    read_file(file, 0);
+    return std::move(loaded_);
+  }
+
+ private:
+  // NOLINTBEGIN(misc-no-recursion): see deepest_include
+
+  void read_file(const fs::path& file, std::size_t depth) {
+    std::error_code unresolved;
+    if (!seen_.insert(fs::weakly_canonical(file, unresolved)).second && !unresolved) return;
+    try {
+      const toml::table root = toml::parse(read_text_file(file, largest_file), file.string());
+      Table table(root, loaded_.problems);
+      read_root(table, file, depth);
+      table.finish();
+    } catch (const toml::parse_error& error) {
+      loaded_.problems.push_back({.cause = std::string(error.description()),
+                                  .file = file.string(),
+                                  .line = error.source().begin.line});
+    } catch (const FileError& error) {
+      loaded_.problems.push_back({.cause = error.what(), .file = file.string()});
+    }
+  }
+
+  void read_root(Table& table, const fs::path& file, std::size_t depth) {
+    if (depth == 0) {
+      read_settings(table, file);
+    } else {
+      table.forbid("engine", "belongs in the main file, not in one that is included");
+    }
+    std::string name = Topology::main_locker;
+    table.read("locker", name);
+    Locker locker = loaded_.topology.locker(name);
+    for (const toml::table* point : table.tables("point")) read_point(*point, locker);
+    for (const toml::table* route : table.tables("route")) read_route(*route, locker);
+
+    std::vector<std::string> patterns;
+    table.read("include", patterns);
+    if (!patterns.empty() && depth == deepest_include) {
+      return table.complain("include",
+                            text::join("includes nest ", deepest_include, " deep at most"));
+    }
+    for (std::string& pattern : patterns) {
+      std::ranges::replace(pattern, '\\', '/');
+      const std::vector<fs::path> files = match(file.parent_path(), pattern);
+      if (files.empty() && pattern.find_first_of("*?[") == std::string::npos) {
+        table.complain("include", "there is no file " + text::quote(pattern));
+      }
+      for (const fs::path& included : files) read_file(included, depth + 1);
+    }
+  }
+
+  // NOLINTEND(misc-no-recursion)
+
+  void read_settings(Table& table, const fs::path& file) {
+    loaded_.options.origin = {.file = file.string(), .line = 1};
+    Durability durability = Durability::disk;
+    table.read_table("engine",
+                     [&](Table& engine) { read_engine(engine, loaded_.options, durability); });
+    const bool is_misspelt =
+        std::ranges::count(loaded_.problems, "durability", &Problem::setting) > 0;
+    if (durability != Durability::memory && !is_misspelt) {
+      loaded_.problems.push_back(
+          locate({"durability",
+                  "this version keeps messages in memory only, so a crash loses some that were "
+                  "acknowledged; to accept that, set durability = \"memory\" under [engine]"},
+                 loaded_.options.origin));
+    }
+  }
+
+  Configuration loaded_;
+  std::set<fs::path> seen_;
+};
+
+}  // namespace
+
+Configuration load(const fs::path& file) { return Loader().run(file); }
+
+std::vector<Problem> all_problems(const Configuration& configuration) {
+  std::vector<Problem> problems = check(configuration.topology, configuration.options);
+  std::ranges::copy(configuration.problems, std::back_inserter(problems));
+  std::ranges::stable_sort(
+      problems, {}, [](const Problem& problem) { return std::tie(problem.file, problem.line); });
+  return problems;
+}
+
+}  // namespace segue::config

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <segue/problem.hpp>
+
+namespace segue::config {
+
+/// Reads one TOML table. A value that is absent leaves its target alone, one that is wrong is
+/// recorded as a problem, and `finish` reports the keys that nobody asked for.
+class Table {
+ public:
+  template <class T>
+  using Keywords = std::initializer_list<std::pair<std::string_view, T>>;
+
+  Table(const toml::table& table, std::vector<Problem>& problems);
+
+  /// Each returns whether the key was there and right.
+  bool read(std::string_view key, std::string& target);
+  bool read(std::string_view key, bool& target);
+  bool read(std::string_view key, std::int64_t& target);
+  bool read(std::string_view key, std::size_t& target);
+  bool read(std::string_view key, std::optional<std::size_t>& target);
+  bool read(std::string_view key, std::chrono::nanoseconds& target);
+  bool read(std::string_view key, std::vector<int>& target);
+  bool read(std::string_view key, std::vector<std::string>& target);  ///< One string will do.
+  bool read_size(std::string_view key, std::size_t& target);
+
+  template <class T>
+  bool read(std::string_view key, T& target, Keywords<T> keywords) {
+    std::string word;
+    return read(key, word) && choose(key, word, target, keywords);
+  }
+
+  /// Sets `target` to what `word`, found under `key`, stands for.
+  template <class T>
+  bool choose(std::string_view key, std::string_view word, T& target, Keywords<T> keywords) {
+    std::vector<std::string_view> names;
+    for (const auto& keyword : keywords) names.push_back(keyword.first);
+    const std::optional<std::size_t> index = find_keyword(key, word, names);
+    if (index) target = keywords.begin()[*index].second;
+    return index.has_value();
+  }
+
+  /// Each calls `reader`, and finishes the inner table.
+  void read_table(std::string_view key, const std::function<void(Table&)>& reader);
+  void read_tables(std::string_view key, const std::function<void(Table&)>& reader);
+
+  /// The same, for tables that each keep their own problems and are finished by `reader`.
+  [[nodiscard]] std::vector<const toml::table*> tables(std::string_view key);
+
+  /// For a table whose keys are the user's own, in the order written and with their letter case.
+  [[nodiscard]] std::vector<std::pair<std::string, std::vector<std::string>>> take_lists();
+
+  [[nodiscard]] bool has(std::string_view key) const { return look_up(key) != nullptr; }
+  void require(std::string_view key);
+
+  /// For a key that exists, but not for this kind of thing.
+  void forbid(std::string_view key, std::string_view why);
+  void complain(std::string_view key, std::string cause);
+
+  void finish();
+
+  /// After a problem that leaves it unclear which keys belong.
+  void skip_the_rest() noexcept { finished_ = true; }
+
+  [[nodiscard]] Origin origin() const;
+
+ private:
+  [[nodiscard]] const toml::node* look_up(std::string_view key) const;
+  const toml::node* take(std::string_view key);
+  bool expect(std::string_view key, bool holds, std::string_view wanted);
+  bool read_text(std::string_view key, const toml::node& node, std::string& target);
+  bool read_list(std::string_view key, const toml::node& node, std::vector<std::string>& target);
+  void complain_at(const toml::source_region& place, std::string_view key, std::string cause);
+  std::optional<std::size_t> find_keyword(std::string_view key, std::string_view word,
+                                          const std::vector<std::string_view>& names);
+
+  const toml::table& table_;
+  std::vector<Problem>& problems_;
+  std::vector<std::string_view> known_keys_;
+  bool finished_ = false;
+};
+
+}  // namespace segue::config

@@ -1,0 +1,93 @@
+#include <segue/tcp.hpp>
+
+#include "tools/config/readers.hpp"
+
+namespace segue::config {
+namespace {
+
+enum class FramingName : std::uint8_t { mllp, line, length_prefix, custom };
+
+Framing read_framing(Table& table) {
+  using enum FramingName;
+  FramingName name = mllp;
+  const bool is_clear =
+      table.read(
+          "framing", name,
+          {{"mllp", mllp}, {"line", line}, {"length-prefix", length_prefix}, {"custom", custom}}) ||
+      !table.has("framing");
+
+  Framing delimited = Framing::custom("", "");
+  table.read("frame_start", delimited.start);
+  table.read("frame_end", delimited.end);
+  Framing prefixed = Framing::length_prefix();
+  table.read("length_bytes", prefixed.length_bytes);
+  table.read("byte_order", prefixed.byte_order,
+             {{"big", std::endian::big}, {"little", std::endian::little}});
+  if (is_clear && name != custom) {
+    for (const char* key : {"frame_start", "frame_end"})
+      table.forbid(key, R"(needs framing = "custom")");
+  }
+  if (is_clear && name != length_prefix) {
+    for (const char* key : {"length_bytes", "byte_order"}) {
+      table.forbid(key, R"(needs framing = "length-prefix")");
+    }
+  }
+
+  if (name == custom) return delimited;
+  if (name == length_prefix) return prefixed;
+  return name == line ? Framing::line() : Framing::mllp();
+}
+
+void read_sending(Table& table, tcp::Options& options) {
+  using enum hl7::AckCode;
+  table.read("window", options.window);
+  table.read("ack_timeout", options.ack_timeout);
+  read_retry(table, "send_retry", options.send_retry);
+  table.read("on_exhausted", options.on_exhausted,
+             {{"stop", tcp::Exhausted::stop}, {"error-queue", tcp::Exhausted::error_queue}});
+  if (std::vector<std::string> codes; table.read("retry_on", codes)) {
+    options.retry_on.clear();
+    for (const std::string& word : codes) {
+      hl7::AckCode code{};
+      if (table.choose("retry_on", word, code, {{"AE", ae}, {"AR", ar}, {"CE", ce}, {"CR", cr}})) {
+        options.retry_on.push_back(code);
+      }
+    }
+  }
+}
+
+tcp::Options read_options(Table& table, Mode mode) {
+  tcp::Options options;
+  table.read("address", options.address);
+  options.framing = read_framing(table);
+  table.read(
+      "ack", options.ack,
+      {{"hl7", tcp::Ack::hl7}, {"hl7-strict", tcp::Ack::hl7_strict}, {"none", tcp::Ack::none}});
+  table.read_size("max_frame", options.max_frame);
+  read_retry(table, "retry", options.retry);
+  if (mode == Mode::output) {
+    read_sending(table, options);
+    table.forbid("frame_timeout", "is for inputs; an output has ack_timeout");
+  } else {
+    table.read("frame_timeout", options.frame_timeout);
+    for (const char* key : {"window", "ack_timeout", "send_retry", "on_exhausted", "retry_on"}) {
+      table.forbid(key, "is for outputs");
+    }
+  }
+  return options;
+}
+
+}  // namespace
+
+Declaration& read_tcp_server(Table& table, Locker& locker, const PointBasics& basics) {
+  table.forbid("connect_timeout", "is for a tcp-client");
+  return declare(table, locker, basics, tcp::server(read_options(table, basics.mode)));
+}
+
+Declaration& read_tcp_client(Table& table, Locker& locker, const PointBasics& basics) {
+  tcp::Options options = read_options(table, basics.mode);
+  table.read("connect_timeout", options.connect_timeout);
+  return declare(table, locker, basics, tcp::client(std::move(options)));
+}
+
+}  // namespace segue::config
