@@ -19,6 +19,7 @@ segue_library(kernel
   host/producer.cpp
   message/envelopes.cpp
   message/key.cpp
+  message/loan.cpp
   message/message.cpp
   message/pool.cpp
   message/properties.cpp

@@ -38,6 +38,15 @@ class Assembly::Builder {
   }
 
  private:
+  /// What tells one `Output` of a point from another.
+  struct Instance {
+    std::size_t point = 0;
+    std::size_t worker = 0;
+    std::optional<std::size_t> route{};
+    Priority priority = Priority::normal;
+    auto operator<=>(const Instance&) const = default;
+  };
+
   void add_route(std::size_t index) {
     const Plan::Route& planned = plan_.routes[index];
     routes_.push_back(assembly_.holdings_[planned.worker]
@@ -81,29 +90,26 @@ class Assembly::Builder {
     assembly_.named_points_[index].parts.push_back(&input);
   }
 
-  /// A router without a throttle has no state to share, so it runs wherever its senders do. One
-  /// that retries gets a queue for each sender, so that a retry holds up no other route.
+  /// A router without a throttle has no state to share, so it runs wherever its senders do, at their
+  /// priority. One that retries gets a queue for each sender, so that a retry holds up no other.
   Output& output_for(std::size_t index, std::size_t route) {
     const Plan::Point& planned = plan_.points[index];
     const PointDeclaration& declared = declarations_.points[index];
     const std::optional<RouterOutputOptions>& router = declared.router_output;
-    std::size_t worker = planned.worker;
-    std::size_t instance = 0;
-    if (router && !is_limited(router->throttle)) {
-      worker = plan_.routes[route].worker;
-      const bool retries =
-          router->on_missing == Fallback::retry || router->on_invalid == Fallback::retry;
-      instance = retries ? route : worker;
+    Instance instance{.point = index, .worker = planned.worker};
+    if (router && planned.usable && !is_limited(router->throttle)) {
+      instance.worker = plan_.routes[route].worker;
+      instance.priority = declarations_.routes[route].options.priority;
+      if (Router::may_retry(*router)) instance.route = route;
     }
 
-    Output*& output = outputs_[{index, instance}];
+    Output*& output = outputs_[instance];
     if (output != nullptr) return *output;
-    output =
-        assembly_.holdings_[worker]
-            .outputs
-            .emplace_back(std::make_unique<Output>(*workers_[worker], planned.name,
-                                                   first_state(planned), declared.output.throttle))
-            .get();
+    output = assembly_.holdings_[instance.worker]
+                 .outputs
+                 .emplace_back(std::make_unique<Output>(*workers_[instance.worker], planned.name, first_state(planned),
+                                                        instance.priority, declared.output.throttle))
+                 .get();
     if (planned.usable && router) {
       Directory& directory = assembly_.directory_.value();
       output->install(std::make_unique<Router>(*output, *router, directory, planned.locker));
@@ -141,7 +147,7 @@ class Assembly::Builder {
   const Plan& plan_;
   const std::vector<std::unique_ptr<Worker>>& workers_;
   std::vector<Route*> routes_;
-  std::map<std::pair<std::size_t, std::size_t>, Output*> outputs_;
+  std::map<Instance, Output*> outputs_;
 };
 
 Assembly::Assembly(Declarations& declarations, const Plan& plan,

@@ -3,8 +3,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "kernel/message/loan.hpp"
-
 namespace segue {
 
 bool CallbackOutlet::offer(Message& message) {
@@ -15,9 +13,13 @@ bool CallbackOutlet::offer(Message& message) {
     callback_(std::move(message));
     output_.delivered(charge, bytes);
   } catch (...) {
-    output_.reject({.message = loan.original(), .cause = current_exception_text()});
+    reject(loan);
   }
   return true;
+}
+
+[[gnu::cold, gnu::noinline]] void CallbackOutlet::reject(const Loan& loan) {
+  output_.reject({.message = loan.original(), .cause = current_exception_text()});
 }
 
 ConsumerOutlet::ConsumerOutlet(Output& output)

@@ -6,6 +6,7 @@
 #include <segue/consumer.hpp>
 
 #include "kernel/host/lane.hpp"
+#include "kernel/message/loan.hpp"
 #include "kernel/routing/driver.hpp"
 #include "kernel/routing/output.hpp"
 
@@ -20,6 +21,8 @@ class CallbackOutlet final : public OutputDriver {
   bool offer(Message& message) override;
 
  private:
+  void reject(const Loan& loan);
+
   Output& output_;
   std::function<void(Message)> callback_;
 };

@@ -22,13 +22,12 @@ void inherit(Envelope& heir, const Envelope& ancestor) noexcept {
   if (Lineage* lineage = Lineage::of(ancestor)) retain(lineage);
 }
 
-void destroy(Envelope* envelope) noexcept {
-  properties::release(envelope->properties);
-  if (Lineage* lineage = Lineage::of(*envelope); lineage != nullptr && let_go(lineage)) {
+void release_attachments(Envelope& envelope) noexcept {
+  properties::release(envelope.properties);
+  if (Lineage* lineage = Lineage::of(envelope); lineage != nullptr && let_go(lineage)) {
     Pool::free(lineage);
   }
-  if (Envelope* holder = holder_of(envelope->body); holder != envelope) detail::release(holder);
-  Pool::free(envelope);
+  if (Envelope* holder = holder_of(envelope.body); holder != &envelope) detail::release(holder);
 }
 
 void detail::release(Envelope* envelope) noexcept {
@@ -39,14 +38,6 @@ void detail::release(Envelope* envelope) noexcept {
   } else if (let_go(envelope)) {
     destroy(envelope);
   }
-}
-
-Message Loan::original() {
-  save();
-  Message message = share_content(Pool::current, body_, properties_);
-  inherit(envelope_of(message), *envelope_);
-  envelope_of(message).charge = envelope_->charge;
-  return message;
 }
 
 }  // namespace segue

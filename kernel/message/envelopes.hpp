@@ -8,6 +8,7 @@
 
 #include <segue/message.hpp>
 
+#include "kernel/message/lineage.hpp"
 #include "kernel/message/pool.hpp"
 #include "kernel/message/properties.hpp"
 
@@ -68,7 +69,15 @@ Message share_content(Pool* pool, std::string_view body, detail::Properties* pro
 /// Gives `heir` the id, arrival time, input and lineage of `ancestor`.
 void inherit(Envelope& heir, const Envelope& ancestor) noexcept;
 
+void release_attachments(Envelope& envelope) noexcept;
+
 /// Frees an envelope that nothing refers to any more.
-void destroy(Envelope* envelope) noexcept;
+inline void destroy(Envelope* envelope) noexcept {
+  if (envelope->properties != nullptr || Lineage::of(*envelope) != nullptr ||
+      envelope->body != own_bytes(*envelope)) {
+    release_attachments(*envelope);
+  }
+  Pool::free(envelope);
+}
 
 }  // namespace segue

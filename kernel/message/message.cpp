@@ -8,16 +8,21 @@
 namespace segue {
 namespace {
 
-/// The message's envelope, once it is safe to change.
+/// The message's envelope, once it is safe for it to let go of its body or properties.
 Envelope& writable(Message& message) {
   Envelope& envelope = envelope_of(message);
   if (Loan* loan = Loan::of(&envelope)) {
-    loan->save();
+    loan->pin();
   } else if (envelope.references.load(std::memory_order_acquire) >= Loan::reference) {
     // A callback has passed it to this thread and not yet returned: its worker may still read it.
     message = message.copy();
   }
   return envelope_of(message);
+}
+
+template <auto write>
+[[gnu::noinline]] void rewrite(Message& message, Key key, std::string_view value) {
+  write(writable(message).properties, key, value, Pool::current);
 }
 
 }  // namespace
@@ -58,14 +63,22 @@ std::vector<Property> Message::properties() const {
 }
 
 void Message::set(Key key, std::string_view value) {
-  properties::set(writable(*this).properties, key, value, Pool::current);
+  detail::Properties* block = envelope_->properties;
+  if (properties::can_append(block, value) && properties::find(block, key) == nullptr) {
+    return properties::append(*block, key, value);
+  }
+  rewrite<properties::set>(*this, key, value);
 }
 
 void Message::add(Key key, std::string_view value) {
-  properties::add(writable(*this).properties, key, value, Pool::current);
+  detail::Properties* block = envelope_->properties;
+  if (properties::can_append(block, value)) return properties::append(*block, key, value);
+  rewrite<properties::add>(*this, key, value);
 }
 
-void Message::erase(Key key) { properties::erase(writable(*this).properties, key, Pool::current); }
+void Message::erase(Key key) {
+  if (get(key)) properties::erase(writable(*this).properties, key, Pool::current);
+}
 
 Message Message::copy() const {
   Message twin = share_content(Pool::current, body(), envelope_->properties);

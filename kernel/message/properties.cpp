@@ -18,19 +18,6 @@ Properties* allocate(std::size_t bytes, Pool* pool) {
   return block;
 }
 
-void append(Properties& block, Key key, std::string_view value) noexcept {
-  char* end = reinterpret_cast<char*>(&block + 1) + block.used;
-  block.used += static_cast<std::uint32_t>(Entry::bytes_for(value.size()));
-  new (end) Entry{.key = key, .size = value.size()};
-  value.copy(end + sizeof(Entry), value.size());
-}
-
-bool fits_in_place(const Properties& block, std::string_view value) noexcept {
-  // Pairs with the release of a sharer that has let go, and may have been reading until then.
-  return block.references.load(std::memory_order_acquire) == 1 &&
-         block.used + Entry::bytes_for(value.size()) <= block.capacity;
-}
-
 /// A new block with the entries of `old` that are not `omitted`, and room for `more` bytes.
 Properties* rebuild(const Properties* old, std::optional<Key> omitted, std::size_t more,
                     Pool* pool) {
@@ -52,7 +39,7 @@ void write(Properties*& block, Key key, std::string_view value, std::optional<Ke
   if (block == nullptr) {
     block = allocate(bytes, pool);
     append(*block, key, value);
-  } else if (!replaced && fits_in_place(*block, value)) {
+  } else if (!replaced && can_append(block, value)) {
     append(*block, key, value);
   } else {
     Properties* rebuilt = rebuild(block, replaced, bytes, pool);

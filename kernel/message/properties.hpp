@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
 #include <string_view>
 
 #include <segue/detail/envelope.hpp>
@@ -40,11 +41,16 @@ struct Entry {
 /// The entries of a block, as a range that is its own iterator.
 class Entries {
  public:
-  explicit Entries(const Properties* block) noexcept {
+  explicit Entries(const Properties* block) noexcept
+      : Entries(block, block != nullptr ? block->used : 0) {}
+
+  /// Those that it had when `used` bytes were.
+  Entries(const Properties* block, std::size_t used) noexcept {
     if (block == nullptr) return;
     at_ = reinterpret_cast<const char*>(block + 1);
-    end_ = at_ + block->used;
+    end_ = at_ + used;
   }
+
   [[nodiscard]] Entries begin() const noexcept { return *this; }
   [[nodiscard]] static std::default_sentinel_t end() noexcept { return {}; }
   bool operator==(std::default_sentinel_t /*end*/) const noexcept { return at_ == end_; }
@@ -72,7 +78,34 @@ inline void release(Properties* block) noexcept {
   if (block != nullptr && let_go(block)) Pool::free(block);
 }
 
-// `value` may be a view of the block itself.
+inline bool is_unshared(const Properties& block) noexcept {
+  // Pairs with the release of a sharer that has let go, and may have been reading until then.
+  return block.references.load(std::memory_order_acquire) == 1;
+}
+
+inline bool can_append(const Properties* block, std::string_view value) noexcept {
+  return block != nullptr && is_unshared(*block) &&
+         block->used + Entry::bytes_for(value.size()) <= block->capacity;
+}
+
+/// Requires `can_append`. What the block held before stays as it is.
+inline void append(Properties& block, Key key, std::string_view value) noexcept {
+  char* end = reinterpret_cast<char*>(&block + 1) + block.used;
+  block.used += static_cast<std::uint32_t>(Entry::bytes_for(value.size()));
+  new (end) Entry{.key = key, .size = value.size()};
+  value.copy(end + sizeof(Entry), value.size());
+}
+
+/// Removes an entry if it is the last of an unshared block, which keeps the room for the next.
+inline bool try_remove_last(Properties& block, const Entry& entry) noexcept {
+  const auto offset = static_cast<std::size_t>(reinterpret_cast<const char*>(&entry) -
+                                               reinterpret_cast<const char*>(&block + 1));
+  if (offset + Entry::bytes_for(entry.size) != block.used || !is_unshared(block)) return false;
+  block.used = static_cast<std::uint32_t>(offset);
+  return true;
+}
+
+// These replace the block unless they can append to it. `value` may be a view of the block itself.
 void add(Properties*& block, Key key, std::string_view value, Pool* pool);
 void set(Properties*& block, Key key, std::string_view value, Pool* pool);
 void erase(Properties*& block, Key key, Pool* pool);

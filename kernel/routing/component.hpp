@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -90,11 +91,15 @@ class Stage : public Component {
  protected:
   [[nodiscard]] perf::Traffic<perf::Counter>& traffic() noexcept { return traffic_; }
 
+  /// Names what a turn reads first, for the scheduler to prefetch.
+  void expect_to_touch(std::array<const void*, 2> memory) noexcept { first_touched_ = memory; }
+
  private:
   friend class Scheduler;
   Priority priority_;
   bool scheduled_ = false;
   MessageQueue queue_;
+  std::array<const void*, 2> first_touched_{this, this};  // Prefetching null is slow.
   perf::Traffic<perf::Counter> traffic_;
 };
 

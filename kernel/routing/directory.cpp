@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "kernel/routing/names.hpp"
@@ -18,7 +19,13 @@ Directory::Directory(std::vector<Entry> entries, std::size_t workers)
     : entries_(std::move(entries)) {
   while (traffic_.size() < workers) traffic_.emplace_back(entries_.size() + padding);
   list_names();
-  fill_slots();
+  table_ = NameTable(names_.size());
+  for (const Name& name : std::views::reverse(names_)) {  // Targets first: they are used most.
+    const std::vector<std::uint32_t>& inputs = groups_[name.group];
+    const std::vector<Route*>& routes = entries_[inputs[0]].routes;
+    table_.add(name.spelling, name.locker, name.group,
+               inputs.size() == 1 && routes.size() == 1 ? routes[0] : nullptr);
+  }
 }
 
 void Directory::list_names() {
@@ -43,26 +50,11 @@ void Directory::list_names() {
   }
 }
 
-void Directory::fill_slots() {
-  slots_.resize(std::bit_ceil((2 * names_.size()) + 2));
-  shift_ = static_cast<unsigned>(std::countl_zero(slots_.size() - 1));
-  for (const Name& name : names_) {
-    const std::vector<std::uint32_t>& inputs = groups_[name.group];
-    const std::vector<Route*>& routes = entries_[inputs[0]].routes;
-    const Print print = print_of(name.spelling, name.locker);
-    slots_[place_of(name.spelling, print)] = {
-        .print = print,
-        .match = {.only_route = inputs.size() == 1 && routes.size() == 1 ? routes[0] : nullptr,
-                  .group = name.group},
-        .name = name.spelling.data()};
-    longest_ = std::max(longest_, name.spelling.size());
-  }
-}
-
-const Directory::Match* Directory::find_folded(std::string_view name, std::uint32_t locker,
-                                               std::string& scratch) const {
+const Directory::Match* Directory::find(std::string_view name, std::uint32_t locker,
+                                        std::string& scratch) const {
+  if (const Match* match = table_.find(name, locker)) return match;
   names::fold(name, scratch);
-  return find_exact(scratch, locker);
+  return table_.find(scratch, locker);
 }
 
 perf::Traffic<> Directory::total_traffic(std::uint32_t input) const noexcept {

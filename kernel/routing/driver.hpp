@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 #include <segue/message.hpp>
 
 namespace segue {
@@ -45,6 +47,9 @@ class OutputDriver : public Driver {
   /// `passed_on`, `reject` or `put_back`, by `stop` at the latest. After false, nothing is offered
   /// until `Output::wake`.
   virtual bool offer(Message& message) = 0;
+
+  /// After `Output::ask_for_flush`: hand on what was held back. Returns how many that was.
+  virtual std::size_t flush() { return 0; }
 };
 
 /// Starts or stops a point's driver, whichever its state calls for.

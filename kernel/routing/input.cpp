@@ -43,6 +43,10 @@ void Input::refuse(Message&& message, std::string cause) {
   reject({.message = std::move(message), .cause = std::move(cause)});
 }
 
+void Input::reject_unrouted(Message&& message) {
+  reject({.message = std::move(message), .cause = "this input is not attached to any route"});
+}
+
 void Input::on_state() {
   credit_ = 0;
   if (!is_running() || throttle_) return;  // Stopping and starting is no way round a throttle.

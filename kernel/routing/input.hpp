@@ -59,7 +59,7 @@ class Input final : public Component, private Poller {
   void admit(Message&& message) {
     credit_ -= register_arrival(message);
     if (routes_.empty()) [[unlikely]] {
-      reject({.message = std::move(message), .cause = "this input is not attached to any route"});
+      reject_unrouted(std::move(message));
     } else {
       worker().hand_to_each(routes_, std::move(message));
     }
@@ -88,6 +88,7 @@ class Input final : public Component, private Poller {
 
   void on_state() override;
   void steer_driver() override { switch_.follow(*this, driver_.get()); }
+  void reject_unrouted(Message&& message);
   bool open_gate(Source& source);
   bool is_gate_open();
   void join_line(Source& source);

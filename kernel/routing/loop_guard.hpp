@@ -4,7 +4,6 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <optional>
 
 #include "kernel/message/lineage.hpp"
 #include "kernel/runtime/clock.hpp"
@@ -32,13 +31,11 @@ class LoopGuard {
   bool count_send(detail::Envelope& envelope, std::uint64_t limit, Ticks now) const noexcept {
     Lineage* shared = Lineage::of(envelope);
     if (shared == nullptr) [[likely]] {
-      const std::optional<std::uint64_t> next = advance(envelope.lineage, limit, now);
-      envelope.lineage = next.value_or(envelope.lineage);
-      return next.has_value();
+      return advance(envelope.lineage, envelope.lineage, limit, now);
     }
     std::uint64_t word = shared->sends.load(std::memory_order_relaxed);
-    while (const std::optional<std::uint64_t> next = advance(word, limit, now)) {
-      if (shared->sends.compare_exchange_weak(word, *next, std::memory_order_relaxed)) return true;
+    for (std::uint64_t next = 0; advance(word, next, limit, now);) {
+      if (shared->sends.compare_exchange_weak(word, next, std::memory_order_relaxed)) return true;
     }
     return false;
   }
@@ -52,12 +49,12 @@ class LoopGuard {
   /// Ticks in their place in the word, which makes the unit a few milliseconds.
   static constexpr Ticks coarse(Ticks ticks) noexcept { return ticks & -(Ticks{1} << time_shift); }
 
-  [[nodiscard]] std::optional<std::uint64_t> advance(std::uint64_t word, std::uint64_t limit,
-                                                     Ticks now) const noexcept {
+  bool advance(std::uint64_t word, std::uint64_t& next, std::uint64_t limit, Ticks now) const noexcept {
     const bool forgotten = coarse(now) - coarse(static_cast<Ticks>(word)) >= memory_;
     const std::uint64_t count = forgotten ? 0 : (word >> 1U) & count_mask;
-    if (count >= limit) return std::nullopt;
-    return static_cast<std::uint64_t>(coarse(now)) | (std::min(count + 1, count_mask) << 1U);
+    if (count >= limit) return false;
+    next = static_cast<std::uint64_t>(coarse(now)) | (std::min(count + 1, count_mask) << 1U);
+    return true;
   }
 
   Ticks memory_;

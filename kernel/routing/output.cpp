@@ -4,8 +4,8 @@
 
 namespace segue {
 
-Output::Output(Worker& worker, std::string name, State state, const ThrottleOptions& throttle)
-    : Stage(worker, std::move(name), state, Priority::normal),
+Output::Output(Worker& worker, std::string name, State state, Priority priority, const ThrottleOptions& throttle)
+    : Stage(worker, std::move(name), state, priority),
       throttle_timer_(worker.timers(), [this] { schedule_if_able(); }) {
   if (state != State::skipped && is_limited(throttle)) {
     throttle_.emplace(throttle, Mode::output, worker.clock(), worker.clock().last());
@@ -28,7 +28,7 @@ std::size_t Output::take_turn(std::size_t limit) {
     if (throttle_) throttle_->take(worker().clock().now());
   }
   schedule_if_able();
-  return sent;
+  return sent + driver_->flush();
 }
 
 bool Output::throttle_allows() {
@@ -61,7 +61,7 @@ void Output::set_blocked(bool blocked) {
 
 void Output::on_state() { set_blocked(false); }
 
-void Output::schedule_if_able() {
+inline void Output::schedule_if_able() {
   if (!blocked_ && !queue().empty() && is_running() && !throttle_timer_.is_set()) {
     worker().scheduler().schedule(*this);
   }

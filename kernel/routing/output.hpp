@@ -16,15 +16,17 @@ namespace segue {
 /// The part of an output that all types share: its queue and its throttle.
 class Output final : public Stage {
  public:
-  /// It is skipped unless it is given a driver.
-  Output(Worker& worker, std::string name, State state, const ThrottleOptions& throttle);
+  /// Unless it is skipped, it needs a driver.
+  Output(Worker& worker, std::string name, State state, Priority priority, const ThrottleOptions& throttle);
   void install(std::unique_ptr<OutputDriver> driver) noexcept { driver_ = std::move(driver); }
   [[nodiscard]] OutputDriver* driver() const noexcept { return driver_.get(); }
 
   /// With nothing in the way, the driver runs right here, on the route's turn.
   void accept(Message&& message) override {
     if (direct_ && queue().empty()) [[likely]] {
-      if (driver_->offer(message)) return;
+      if (driver_->offer(message)) [[likely]] {
+        return;
+      }
       set_blocked(true);
     }
     enqueue(std::move(message));
@@ -44,6 +46,9 @@ class Output final : public Stage {
 
   /// Makes a message the first in the queue again. Call it for the youngest first.
   void put_back(Message&& message);
+
+  /// Has the driver flushed once the routes that are ready have had their turns.
+  void ask_for_flush() { worker().scheduler().schedule(*this); }
 
   /// The driver can take messages again.
   void wake() { set_blocked(false); }

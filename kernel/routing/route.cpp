@@ -42,6 +42,8 @@ class Route::Call final : public FilterContext {
  private:
   friend class Route;
 
+  [[gnu::cold, gnu::noinline]] void fail_by_exception() { fail(current_exception_text()); }
+
   /// Made only by a filter that does more than pass the message on.
   struct Outcome {
     Verdict verdict = Verdict::pass;
@@ -65,70 +67,82 @@ class Route::Call final : public FilterContext {
 
 Route::Route(Worker& worker, std::string name, State state, Priority priority)
     : Stage(worker, std::move(name), state, priority), overdraft_timer_(worker.timers(), [this] {
-        paused_ = false;
         pause_if_overdrawn(overdrawn_input_);
-        this->worker().scheduler().schedule(*this);
+        on_state();
       }) {}
+
+void Route::on_state() {
+  can_run_ = is_running() && !overdraft_timer_.is_set();
+  worker().scheduler().schedule(*this);
+}
 
 void Route::install(Connectors entry, std::vector<Step> steps) noexcept {
   entry_ = std::move(entry);
   steps_ = std::move(steps);
-}
-
-std::size_t Route::take_turn(std::size_t limit) {
-  std::size_t handled = 0;
-  for (; !queue().empty() && is_running() && !paused_; ++handled) {
-    if (handled == limit) {
-      worker().scheduler().schedule(*this);
-      break;
-    }
-    Message message = queue().pop();
-    perf::count(traffic(), message.body().size());
-    follow(entry_, std::move(message));
-  }
-  return handled;
+  if (const Step* first = entry_.last.step) expect_to_touch({first, first->filter.get()});
 }
 
 // NOLINTBEGIN(misc-no-recursion): as deep as the route has filters, which set-up limits
 
-inline void Route::follow(const Connectors& connectors, Message&& message) {
-  for (const Connector connector : connectors.earlier)
-    enter(connector, worker().duplicate(message));
-  enter(connectors.last, std::move(message));
-}
-
-inline void Route::enter(Connector connector, Message&& message) {
-  if (connector.step != nullptr) {
-    apply(*connector.step, std::move(message));
-  } else {
-    worker().hand(*connector.output, std::move(message));
-  }
-}
-
-void Route::apply(Step& step, Message&& message) {
+/// Returns whether the message goes on to the step's connectors. Otherwise it has been seen to.
+[[gnu::always_inline]] inline bool Route::apply(Step& step, Message& message) {
   Call call(worker(), message);
   try {
     step.filter->apply(message, call);
   } catch (...) {
-    call.fail(current_exception_text());
+    call.fail_by_exception();
   }
-  if (call.outcome_ || !call.loan_.is_of(message)) [[unlikely]] {
+  if (call.outcome_ || !call.loan_.take_back(message)) [[unlikely]] {
     conclude(step, call, std::move(message));
-    return;
+    return false;
   }
-
-  const bool changed = call.loan_.changed();
-  call.loan_.close();
-  if (changed) {
-    Envelope& envelope = envelope_of(message);
-    const std::uint32_t before = envelope.charge;
-    worker().ledger().charge(envelope);
-    if (envelope.charge / 2 > before) pause_if_overdrawn(envelope.input);
+  if (Envelope& envelope = envelope_of(message); footprint(envelope) != envelope.charge) {
+    recharge(envelope);
   }
-  follow(step.next, std::move(message));
+  return true;
 }
 
-void Route::conclude(Step& step, Call& call, Message&& message) {
+[[gnu::always_inline]] inline void Route::follow(const Connectors& first, Message& message) {
+  for (const Connectors* connectors = &first;; connectors = &connectors->last.step->next) {
+    if (!connectors->earlier.empty()) [[unlikely]] {
+      send_copies(*connectors, message);
+    }
+    const auto [step, output] = connectors->last;
+    if (step == nullptr) return worker().hand(*output, std::move(message));
+    if (!apply(*step, message)) return;
+  }
+}
+
+std::size_t Route::take_turn(std::size_t limit) {
+  std::size_t handled = 0;
+  std::size_t bytes = 0;
+  for (; handled < limit && !queue().empty() && can_run_; ++handled) {
+    Message message = queue().pop();
+    bytes += message.body().size();
+    follow(entry_, message);
+  }
+  traffic().messages.add(handled);
+  traffic().bytes.add(bytes);
+  if (handled == limit) worker().scheduler().schedule(*this);
+  return handled;
+}
+
+/// The same as `follow`, out of line, for all but the straight path.
+void Route::branch(const Connectors& connectors, Message&& message) { follow(connectors, message); }
+
+void Route::send_copies(const Connectors& connectors, const Message& message) {
+  for (const Connector connector : connectors.earlier) {
+    branch({.last = connector, .earlier = {}}, worker().duplicate(message));
+  }
+}
+
+void Route::recharge(Envelope& envelope) {
+  const std::uint32_t before = envelope.charge;
+  worker().ledger().charge(envelope);
+  if (envelope.charge / 2 > before) pause_if_overdrawn(envelope.input);
+}
+
+[[gnu::noinline]] void Route::conclude(Step& step, Call& call, Message&& message) {
   using Verdict = Call::Verdict;
   Call::Outcome& outcome = call.decide(Verdict::pass);
   const bool lost_message = outcome.verdict == Verdict::pass;
@@ -147,7 +161,7 @@ void Route::conclude(Step& step, Call& call, Message&& message) {
   } else {
     for (Message& part : outcome.parts) {
       worker().descend(part, parent);
-      follow(step.next, std::move(part));
+      branch(step.next, std::move(part));
     }
     pause_if_overdrawn(parent.input);
   }
@@ -164,7 +178,7 @@ void Route::fail(const Step& step, Message&& message, std::string cause) {
   message.set(error_route, name());
   message.set(error_filter, step.name);
   worker().ledger().charge(envelope_of(message));
-  follow(step.on_error, std::move(message));
+  branch(step.on_error, std::move(message));
 }
 
 // NOLINTEND(misc-no-recursion)
@@ -172,7 +186,7 @@ void Route::fail(const Step& step, Message&& message, std::string cause) {
 // The gate only counts what comes in. A route that makes more of it must hold back by itself.
 void Route::pause_if_overdrawn(std::uint16_t input) {
   if (!worker().ledger().budget(input).is_overdrawn()) return;
-  paused_ = true;
+  can_run_ = false;
   overdrawn_input_ = input;
   overdraft_timer_.set(worker().after(tuning::overdraft_retry));
 }

@@ -63,15 +63,17 @@ class alignas(detail::cache_line) Route final : public Stage {
  private:
   class Call;
 
-  void on_state() override { worker().scheduler().schedule(*this); }
-  void follow(const Connectors& connectors, Message&& message);
-  void enter(Connector connector, Message&& message);
-  void apply(Step& step, Message&& message);
+  void on_state() override;
+  void follow(const Connectors& first, Message& message);
+  void send_copies(const Connectors& connectors, const Message& message);
+  void branch(const Connectors& connectors, Message&& message);
+  bool apply(Step& step, Message& message);
   void conclude(Step& step, Call& call, Message&& message);
+  void recharge(Envelope& envelope);
   void fail(const Step& step, Message&& message, std::string cause);
   void pause_if_overdrawn(std::uint16_t input);
 
-  bool paused_ = false;
+  bool can_run_ = false;
   Connectors entry_;
   std::vector<Step> steps_;
   std::uint16_t overdrawn_input_ = 0;

@@ -8,9 +8,13 @@
 
 #include "kernel/routing/backoff.hpp"
 #include "kernel/routing/route.hpp"
+#include "kernel/runtime/tuning.hpp"
 
 namespace segue {
 namespace {
+
+/// Enough messages to cover two trips to the shared cache.
+constexpr std::size_t pipeline_depth = 8;
 
 std::optional<std::uint64_t> parse_limit(std::string_view value) {
   value = text::trim(value);
@@ -28,6 +32,15 @@ std::string leads_nowhere(std::string_view name) {
 
 }  // namespace
 
+bool Router::may_retry(const RouterOutputOptions& options) noexcept {
+  return options.on_missing == Fallback::retry || options.on_invalid == Fallback::retry;
+}
+
+bool Router::should_pipeline(const RouterOutputOptions& options, const Directory& directory) noexcept {
+  return directory.size() > tuning::cached_destinations && options.delivery == Delivery::dynamic &&
+         !may_retry(options) && !is_limited(options.throttle);
+}
+
 Router::Router(Output& output, RouterOutputOptions options, Directory& directory,
                std::uint32_t locker)
     : output_(output),
@@ -37,47 +50,108 @@ Router::Router(Output& output, RouterOutputOptions options, Directory& directory
       locker_(locker),
       guard_(worker_.clock()),
       send_limit_(LoopGuard::limit_for(worker_.commons().options.max_router_sends)),
+      is_pipelined_(should_pipeline(options, directory)),
       options_(std::move(options)),
       retry_timer_(worker_.timers(), [this] { output_.wake(); }) {
   for (const std::string& name : options_.static_destination) add_destination(static_choice_, name);
+  if (options_.delivery == Delivery::static_destination && options_.static_destination.size() == 1) {
+    static_match_ = directory_.find(options_.static_destination[0], locker_, scratch_);
+  }
 }
 
 void Router::stop() {
+  flush();
   retry_timer_.cancel();
   failures_ = 0;
 }
 
 bool Router::offer(Message& message) {
+  const Lookup lookup = begin_lookup(envelope_of(message));
+  if (is_pipelined_) return enter_pipeline(message, lookup);
+  return try_usual_way(message, lookup) || take_general_way(message);
+}
+
+[[gnu::always_inline]] inline Router::Lookup Router::begin_lookup(const Envelope& envelope) const noexcept {
+  const properties::Entry* named = nullptr;
+  for (const properties::Entry& entry : properties::Entries(envelope.properties)) {
+    if (entry.key == destination) {
+      if (std::exchange(named, &entry) != nullptr) return {};
+    } else if (entry.key == max_router_sends || entry.key == suppress_loop_guard) {
+      return {};
+    }
+  }
+  if (options_.delivery != Delivery::dynamic || named == nullptr) return {.slot = static_match_};
+  return {.named = named, .slot = directory_.exact_names().home(named->value(), locker_)};
+}
+
+[[gnu::noinline]] bool Router::enter_pipeline(Message& message, Lookup lookup) {
+  detail::prefetch(lookup.slot);
+  if (pipeline_.empty()) output_.ask_for_flush();
+  pipeline_.push({std::move(message), lookup});
+  if (pipeline_.size() > pipeline_depth / 2) {
+    const Directory::Match* fetched = pipeline_[pipeline_.size() - 1 - (pipeline_depth / 2)].lookup.slot;
+    if (fetched != nullptr && fetched->only_route != nullptr) {
+      detail::prefetch(fetched->only_route);
+      detail::prefetch(&input_traffic_[fetched->group]);
+    }
+  }
+  if (pipeline_.size() > pipeline_depth) leave_pipeline();
+  return true;
+}
+
+[[gnu::always_inline]] inline void Router::leave_pipeline() {
+  auto [message, lookup] = pipeline_.pop();
+  if (!try_usual_way(message, lookup)) take_general_way(message);
+}
+
+std::size_t Router::flush() {
+  const std::size_t held = pipeline_.size();
+  while (!pipeline_.empty()) leave_pipeline();
+  return held;
+}
+
+/// For one destination, spelt as declared, that leads to one route, within the engine's own limit
+/// on sends. Leaves any other message untouched.
+[[gnu::always_inline]] inline bool Router::try_usual_way(Message& message, Lookup lookup) {
+  Envelope& envelope = envelope_of(message);
+  const auto [named, slot] = lookup;
+  const Directory::Match* match = named != nullptr ? directory_.exact_names().find(named->value(), locker_, slot) : slot;
+  if (match == nullptr || match->only_route == nullptr ||
+      !guard_.count_send(envelope, send_limit_, worker_.clock().last())) [[unlikely]] {
+    return false;
+  }
+
+  if (named != nullptr && options_.destination_property == UsedProperty::remove &&
+      !properties::try_remove_last(*envelope.properties, *named)) {
+    remove_destination(envelope);
+  }
+  output_.passed_on(envelope.size);
+  perf::count(input_traffic_[match->group], envelope.size);
+  worker_.hand(*match->only_route, std::move(message));
+  return true;
+}
+
+[[gnu::noinline]] bool Router::take_general_way(Message& message) {
   if (options_.delivery == Delivery::static_destination) {
     send_static(message);
     return true;
   }
-  choice_.clear();
+  choice_.inputs.clear();
+  choice_.invalid.reset();
   for (const properties::Entry& entry : properties::Entries(envelope_of(message).properties)) {
     if (entry.key == destination) add_destination(choice_, entry.value());
   }
-  if (!choice_.is_valid()) [[unlikely]] {
-    return fall_back(message);
-  }
+  if (choice_.invalid || choice_.inputs.empty()) return fall_back(message);
   send(message, choice_);
   return true;
 }
 
-inline void Router::add_destination(Choice& choice, std::string_view name) {
-  const Directory::Match* match = directory_.find(name, locker_, scratch_);
-  if (match == nullptr) [[unlikely]] {
-    if (!choice.invalid && !text::trim(name).empty()) choice.invalid = name;
-  } else if (match->only_route != nullptr && choice.single == nullptr && choice.inputs.empty()) {
-    choice.single = match;
-  } else {
-    add_inputs(choice, *match);
+void Router::add_destination(Choice& choice, std::string_view name) {
+  if (const Directory::Match* match = directory_.find(name, locker_, scratch_)) {
+    std::ranges::copy(directory_.inputs(*match), std::back_inserter(choice.inputs));
+  } else if (!choice.invalid && !text::trim(name).empty()) {
+    choice.invalid = name;
   }
-}
-
-void Router::add_inputs(Choice& choice, const Directory::Match& match) const {
-  if (choice.single != nullptr)
-    choice.inputs.push_back(std::exchange(choice.single, nullptr)->group);
-  std::ranges::copy(directory_.inputs(match), std::back_inserter(choice.inputs));
 }
 
 bool Router::fall_back(Message& message) {
@@ -94,7 +168,7 @@ bool Router::fall_back(Message& message) {
   return true;
 }
 
-inline void Router::send_static(Message& message) {
+void Router::send_static(Message& message) {
   if (static_choice_.invalid) [[unlikely]] {
     reject(message, "the static destination " + leads_nowhere(*static_choice_.invalid));
   } else {
@@ -102,26 +176,18 @@ inline void Router::send_static(Message& message) {
   }
 }
 
-inline void Router::send(Message& message, Choice& choice) {
-  if (!passes_loop_guard(message)) [[unlikely]] {
-    return;
-  }
-  Envelope& envelope = envelope_of(message);
-  if (options_.delivery == Delivery::dynamic &&
-      options_.destination_property == UsedProperty::remove) {
-    properties::erase(envelope.properties, destination, worker_.pool());
-    worker_.ledger().charge(envelope);
-  }
-  output_.passed_on(envelope.size);
-  if (choice.single != nullptr) [[likely]] {
-    perf::count(input_traffic_[choice.single->group], envelope.size);
-    worker_.hand(*choice.single->only_route, std::move(message));
-  } else {
-    send_to_many(message, choice);
-  }
+void Router::remove_destination(Envelope& envelope) {
+  properties::erase(envelope.properties, destination, worker_.pool());
+  worker_.ledger().charge(envelope);
 }
 
-void Router::send_to_many(Message& message, Choice& choice) {
+void Router::send(Message& message, Choice& choice) {
+  if (!passes_loop_guard(message)) return;
+  if (options_.delivery == Delivery::dynamic && options_.destination_property == UsedProperty::remove) {
+    remove_destination(envelope_of(message));
+  }
+  output_.passed_on(message.body().size());
+
   std::ranges::sort(choice.inputs);
   choice.inputs.erase(std::ranges::unique(choice.inputs).begin(), choice.inputs.end());
   routes_.clear();
@@ -133,7 +199,7 @@ void Router::send_to_many(Message& message, Choice& choice) {
 }
 
 /// Rejects the message if it does not.
-inline bool Router::passes_loop_guard(Message& message) {
+bool Router::passes_loop_guard(Message& message) {
   Envelope& envelope = envelope_of(message);
   std::uint64_t limit = send_limit_;
   if (properties::find(envelope.properties, suppress_loop_guard) != nullptr) [[unlikely]] {

@@ -23,32 +23,41 @@ class Router final : public OutputDriver {
  public:
   Router(Output& output, RouterOutputOptions options, Directory& directory, std::uint32_t locker);
 
+  static bool may_retry(const RouterOutputOptions& options) noexcept;
+
   bool offer(Message& message) override;
+  std::size_t flush() override;
   void stop() override;
 
  private:
   /// The input routers that a message goes to.
   struct Choice {
-    const Directory::Match* single = nullptr;  // If one name said it all, and leads to one route.
-    std::vector<std::uint32_t> inputs;         // Otherwise.
-    std::optional<std::string_view> invalid;   // A name that leads nowhere.
-
-    [[nodiscard]] bool is_valid() const noexcept {
-      return !invalid && (single != nullptr || !inputs.empty());
-    }
-    void clear() noexcept {
-      single = nullptr;
-      inputs.clear();
-      invalid.reset();
-    }
+    std::vector<std::uint32_t> inputs;
+    std::optional<std::string_view> invalid;  // A name that leads nowhere.
   };
 
+  /// The part of finding a destination that misses no cache. Empty for an unusual message.
+  struct Lookup {
+    const properties::Entry* named = nullptr;
+    const Directory::Match* slot = nullptr;  // Where to search for `named`, or the static match.
+  };
+
+  struct Pending {
+    Message message;
+    Lookup lookup;
+  };
+
+  static bool should_pipeline(const RouterOutputOptions& options, const Directory& directory) noexcept;
+  [[nodiscard]] Lookup begin_lookup(const Envelope& envelope) const noexcept;
+  bool enter_pipeline(Message& message, Lookup lookup);
+  void leave_pipeline();
+  bool try_usual_way(Message& message, Lookup lookup);
+  bool take_general_way(Message& message);
   void add_destination(Choice& choice, std::string_view name);
-  void add_inputs(Choice& choice, const Directory::Match& match) const;
   bool fall_back(Message& message);
   void send_static(Message& message);
   void send(Message& message, Choice& choice);
-  void send_to_many(Message& message, Choice& choice);
+  void remove_destination(Envelope& envelope);
   bool passes_loop_guard(Message& message);
   bool retry(const std::string& cause);
   void reject(Message& message, std::string cause);
@@ -60,7 +69,12 @@ class Router final : public OutputDriver {
   const std::uint32_t locker_;
   const LoopGuard guard_;
   const std::uint64_t send_limit_;
+  const Directory::Match* static_match_ = nullptr;  // If delivery is static, to one name.
+  const bool is_pipelined_;
   const RouterOutputOptions options_;
+
+  // A directory too large for the cache is read a few messages behind its prefetches.
+  Fifo<Pending> pipeline_;
 
   Choice static_choice_;
   Choice choice_;  // For the message in hand. A member, so that it keeps its memory.

@@ -11,6 +11,8 @@ namespace {
 /// Under a manual clock no time passes, and a poll must end all the same.
 constexpr std::size_t most_messages = 1U << 14U;
 
+constexpr std::size_t lookahead = 4;
+
 }  // namespace
 
 Scheduler::Scheduler(Clock& clock) noexcept
@@ -32,9 +34,14 @@ std::size_t Scheduler::run_ready() {
   return handled;
 }
 
-std::size_t Scheduler::give_turn(std::size_t level) {
-  Stage& stage = *ready_[level].pop();
-  if (ready_[level].empty()) waiting_levels_ &= ~(1U << level);
+inline std::size_t Scheduler::give_turn(std::size_t level) {
+  Fifo<Stage*>& ready = ready_[level];
+  // With traffic spread over thousands of routes, each has left the cache by its next turn.
+  if (ready.size() > lookahead) {
+    for (const void* memory : ready[lookahead]->first_touched_) detail::prefetch(memory);
+  }
+  Stage& stage = *ready.pop();
+  if (ready.empty()) waiting_levels_ &= ~(1U << level);
   stage.scheduled_ = false;
   return stage.take_turn(tuning::turn_messages);
 }

@@ -18,6 +18,7 @@ class Scheduler {
   void schedule(Stage& stage) {
     if (stage.scheduled_) return;
     stage.scheduled_ = true;
+    detail::prefetch(&stage.traffic_);
     const auto level = static_cast<std::size_t>(stage.priority_);
     ready_[level].push(&stage);
     waiting_levels_ |= 1U << level;

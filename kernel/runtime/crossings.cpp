@@ -15,6 +15,20 @@ void Crossings::connect(std::size_t index, Crossings& receiver, Doorbell& receiv
   receiver.inbound_.push_back(outbound_[index].ring.get());
 }
 
+void Crossings::send(Stage& stage, std::size_t index, Message&& message) {
+  Outbound& out = outbound_[index];
+  const Hop hop{.stage = &stage, .envelope = MessageAccess::take(message)};
+  work_.crossings.add();
+  if (out.parked.empty() && out.ring->has_room()) [[likely]] {
+    out.ring->stage(hop);
+    out.unpublished = true;
+  } else {
+    work_.ring_full.add();
+    out.parked.push(hop);
+  }
+  pending_ = true;
+}
+
 std::size_t Crossings::receive() {
   std::size_t received = 0;
   for (SpscRing<Hop>* ring : inbound_) {

@@ -27,19 +27,7 @@ class Crossings {
   /// Lays the ring to the worker with that index.
   void connect(std::size_t index, Crossings& receiver, Doorbell& receiver_bell);
 
-  void send(std::size_t index, Stage& stage, Message&& message) {
-    Outbound& out = outbound_[index];
-    const Hop hop{.stage = &stage, .envelope = MessageAccess::take(message)};
-    work_.crossings.add();
-    if (out.parked.empty() && out.ring->has_room()) [[likely]] {
-      out.ring->stage(hop);
-      out.unpublished = true;
-    } else {
-      work_.ring_full.add();
-      out.parked.push(hop);
-    }
-    pending_ = true;
-  }
+  void send(Stage& stage, std::size_t index, Message&& message);
 
   /// Queues what has arrived with its stages. Returns how much that was.
   std::size_t receive();

@@ -33,6 +33,10 @@ inline constexpr std::size_t lane_bytes = std::size_t{4} << 20;
 /// Messages that a route or output handles before the next has its turn.
 inline constexpr std::size_t turn_messages = 32;
 
+/// With more input routers than this, they and their routes no longer fit in a core's own cache. A
+/// dynamic router then works on several messages at once, so that their misses overlap.
+inline constexpr std::size_t cached_destinations = 2048;
+
 /// After running routes for this long, a poll returns to sockets, rings and timers.
 inline constexpr microseconds poll_slice{200};
 

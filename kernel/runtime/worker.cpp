@@ -92,6 +92,8 @@ void Worker::unwatch(Poller& poller) noexcept {
   pollers_have_gaps_ = true;
 }
 
+void Worker::hand_copy(Stage& stage, const Message& message) { hand(stage, duplicate(message)); }
+
 Message Worker::duplicate(const Message& message) {
   Envelope& original = envelope_of(message);
   Lineage::record(original, pool());

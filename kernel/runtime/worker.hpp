@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <memory_resource>
+#include <span>
 #include <vector>
 
 #include <segue/perf/counters.hpp>
@@ -84,14 +85,14 @@ class Worker {
     if (&stage.worker() == this) [[likely]] {
       stage.accept(std::move(message));
     } else {
-      crossings_.send(stage.worker().index_, stage, std::move(message));
+      crossings_.send(stage, stage.worker().index_, std::move(message));
     }
   }
 
   template <class Target>
   void hand_to_each(const std::vector<Target*>& stages, Message&& message) {
-    for (auto stage = stages.begin(); stage + 1 != stages.end(); ++stage) {
-      hand(**stage, duplicate(message));
+    if (stages.size() > 1) [[unlikely]] {
+      for (Stage* stage : std::span(stages).first(stages.size() - 1)) hand_copy(*stage, message);
     }
     hand(*stages.back(), std::move(message));
   }
@@ -149,6 +150,7 @@ class Worker {
   void report(Event event) { commons_.events.send(index_, std::move(event)); }
 
  private:
+  void hand_copy(Stage& stage, const Message& message);
   std::size_t run_pollers();
 
   // What other workers read has a line to itself.

@@ -1,0 +1,32 @@
+#include <benchmark/benchmark.h>
+#include <oneapi/tbb/info.h>
+
+#include <exception>
+#include <iostream>
+
+#include "bench/rows/rows.hpp"
+#include "bench/support/contest.hpp"
+#include "bench/support/cores.hpp"
+
+int main(int argc, char** argv) try {
+  using namespace segue::bench;
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  tbb::info::default_concurrency();  // It counts the CPUs once, so let it before we pin.
+  pin_to(near_core());
+
+  enter_throughput();
+  enter_round_trip();
+  enter_router_hop();
+  enter_ring();
+  enter_framed_relay();
+  enter_mllp_relay();
+  enter_throttle();
+  enter_idle();
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  return print_verdicts() ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

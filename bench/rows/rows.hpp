@@ -1,0 +1,15 @@
+#pragma once
+
+/// Each enters the contests of one kind of work.
+namespace segue::bench {
+
+void enter_throughput();
+void enter_round_trip();
+void enter_router_hop();
+void enter_ring();
+void enter_framed_relay();
+void enter_mllp_relay();
+void enter_throttle();
+void enter_idle();
+
+}  // namespace segue::bench

@@ -1,0 +1,109 @@
+#include "bench/support/servers.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <ctime>
+#include <fstream>
+
+#include <segue/text.hpp>
+
+#include "bench/support/contest.hpp"
+#include "bench/support/cores.hpp"
+
+namespace segue::bench {
+
+Server::Server(std::vector<std::string> command, const std::string& configuration) {
+  const io::Descriptor file(memfd_create("configuration", 0));
+  command.push_back(text::join("/proc/self/fd/", file.get()));
+  std::ofstream(command.back()) << configuration;
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  std::array<int, 2> ends{};
+  require(pipe2(ends.data(), O_CLOEXEC) == 0, "cannot make a pipe");
+  output_ = io::Descriptor(ends[0]);
+  const io::Descriptor writing_end(ends[1]);
+  process_ = fork();
+  require(process_ >= 0, "cannot start a process");
+  if (process_ == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    pin_to(far_core());
+    dup2(writing_end.get(), STDOUT_FILENO);
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+    execv(arguments[0], arguments.data());
+    _exit(1);
+  }
+}
+
+Server::~Server() {
+  kill(process_, SIGKILL);
+  waitpid(process_, nullptr, 0);
+}
+
+void Server::wait_until_ready() const {
+  std::array<char, 256> line{};
+  require(read(output_.get(), line.data(), line.size()) > 0, "a server ended before it was ready");
+}
+
+double Server::cpu_seconds() const {
+  clockid_t clock{};
+  timespec time{};
+  require(clock_getcpuclockid(process_, &clock) == 0 && clock_gettime(clock, &time) == 0, "a server has ended");
+  return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
+}
+
+double Server::resident_megabytes() const {
+  double pages = 0;
+  std::ifstream(text::join("/proc/", process_, "/statm")) >> pages >> pages;
+  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
+}
+
+Server segue_relay(std::uint16_t from, std::uint16_t to, const RelaySettings& settings) {
+  return {{SEGUE_PROGRAM, "run"}, text::join(R"(
+    [engine]
+    durability = "memory"
+    )", settings.engine, R"(
+    [[point]]
+    name = "In"
+    type = "tcp-server"
+    mode = "input"
+    address = "127.0.0.1:)", from, "\"\n", settings.input, R"(
+    [[point]]
+    name = "Out"
+    type = "tcp-client"
+    mode = "output"
+    address = "127.0.0.1:)", to, "\"\n", settings.output, R"(
+    [[route]]
+    name = "Relay"
+    inputs = ["In"]
+    outputs = ["Out"])")};
+}
+
+Server haproxy_relay(std::uint16_t from, std::uint16_t to, std::size_t buffer_bytes) {
+  return {{SEGUE_HAPROXY, "-db", "-f"}, text::join(R"(
+    global
+      nbthread 1
+      maxconn 256
+      tune.bufsize )", buffer_bytes, R"(
+    listen relay
+      mode tcp
+      timeout connect 10s
+      timeout client 1h
+      timeout server 1h
+      bind 127.0.0.1:)", from, R"(
+      server far 127.0.0.1:)", to, "\n")};
+}
+
+// Go sizes its scheduler to the one CPU that it is given.
+Server nats_server(std::uint16_t port) {
+  return {{SEGUE_NATS_SERVER, "-c"}, text::join("listen: 127.0.0.1:", port, "\nping_interval: \"1h\"\n")};
+}
+
+}  // namespace segue::bench

@@ -1,0 +1,27 @@
+#include "kernel/message/loan.hpp"
+
+namespace segue {
+
+void Loan::pin() noexcept {
+  if (std::exchange(pinned_, true)) return;
+  if (Envelope* holder = holder_of(body_.data()); holder != envelope_) retain(holder);
+  properties::share(properties_);
+}
+
+void Loan::unpin() noexcept {
+  if (Envelope* holder = holder_of(body_.data()); holder != envelope_) detail::release(holder);
+  properties::release(properties_);
+}
+
+Message Loan::original() const {
+  Message message = share_content(Pool::current, body_, nullptr);
+  Envelope& envelope = envelope_of(message);
+  inherit(envelope, *envelope_);
+  envelope.charge = envelope_->charge;
+  for (const properties::Entry& entry : properties::Entries(properties_, properties_used_)) {
+    properties::add(envelope.properties, entry.key, entry.value(), Pool::current);
+  }
+  return message;
+}
+
+}  // namespace segue
