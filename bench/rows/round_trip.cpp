@@ -50,9 +50,8 @@ void spin_push(SpscRing<T>& ring, const T& item) {
 // The callback answers through a bare ring, as the floor does.
 void segue_callback(Figures& figures, std::size_t trips) {
   SpscRing<std::size_t> back(slots);
-  Engine engine = routed_path(
-      [&back](Message message) { spin_push<std::size_t>(back, static_cast<unsigned char>(message.body()[0])); },
-      Idle::spin);
+  Engine engine = routed_path(Idle::spin,
+      [&back](const Message& message) { spin_push<std::size_t>(back, static_cast<unsigned char>(message.body()[0])); });
   Producer producer = engine.producer("In");
   measure(figures, "Segue", trips, [&](std::string_view body) {
     producer.send(body);
@@ -61,7 +60,7 @@ void segue_callback(Figures& figures, std::size_t trips) {
 }
 
 void segue_consumer(Figures& figures, std::size_t trips) {
-  Engine engine = routed_path(nullptr, Idle::spin);
+  Engine engine = routed_path(Idle::spin);
   Producer producer = engine.producer("In");
   Consumer consumer = engine.consumer("Out");
   measure(figures, "Segue to a consumer", trips, [&](std::string_view body) {

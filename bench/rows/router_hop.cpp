@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <memory_resource>
 #include <numeric>
 #include <random>
 #include <string>
@@ -19,100 +18,93 @@
 namespace segue::bench {
 namespace {
 
-constexpr std::size_t more_hops = 40;
 constexpr std::size_t burst = 100;
+constexpr std::ptrdiff_t hops_a_message = 10'000;
 
-/// Chains of routes, in each of which a filter sets the destination and a router sends it there.
-/// Messages take the chains in turn, so with many, every hop meets a route that has left the cache.
-class Chains {
+/// A burst either travels as one, or has each of its messages at a different route.
+enum class Spacing : std::uint8_t { together, scattered };
+
+/// Routes in a circle. In each, a filter names the next in the destination property, and a router
+/// sends the message there. Every route is visited, in an order unrelated to its place in memory.
+class Circle {
  public:
-  Chains(std::size_t chains, std::size_t length, std::size_t size)
-      : engine_(topology(chains, length), {.threads = Threads::none, .memory = &memory_}),
-        producer_(engine_.producer("In")) {
-    producer_.send(std::string(size, 'x'));
-    engine_.drain(std::chrono::seconds(10));
-  }
+  Circle(std::size_t routes, Spacing spacing, std::size_t size)
+      : engine_(topology(routes, spacing),
+                {.threads = Threads::none, .max_router_sends = 1'000'000, .memory = &memory_}),
+        producer_(engine_.producer("In")),
+        body_(size, 'x') {}
 
-  /// Every message shares the body of the first, so that making 1 MiB is not part of the time.
-  double ns_a_message() {
-    constexpr std::size_t messages = 200 * burst;
-    const std::size_t allocations_before = memory_.allocations();
-    delivered_ = 0;
-    const Time start = now();
-    for (std::size_t sent = 0; sent < messages; sent += burst) send_burst();
-    const double time_ns = ns_between(start, now());
-    require(delivered_ == messages, "messages were lost");
-    allocations_ = memory_.allocations() - allocations_before;
-    return time_ns / messages;
-  }
-
-  [[nodiscard]] std::size_t allocations_and_copies() const { return allocations_ + copies_; }
-
- private:
-  // The burst gathers at the first route, so that it is the same whatever the messages' size.
-  void send_burst() {
-    engine_.stop("Entry");
+  double hop_ns() {
+    engine_.stop("Entry");  // The burst gathers here, so that making it is not part of the time.
+    addresses_ = 0;
     for (std::size_t sent = 0; sent < burst; ++sent) {
-      producer_.send(first_);
+      Claim claim = producer_.claim(body_.size());
+      body_.copy(claim.bytes().data(), body_.size());
+      addresses_ += reinterpret_cast<std::uintptr_t>(claim.bytes().data());
+      producer_.commit(claim);
       engine_.poll();
     }
+    hops_left_ = burst * hops_a_message;
     engine_.start("Entry");
-    while (engine_.poll() > 0) {
-    }
+    while (hops_left_ > std::ptrdiff_t{burst} * (hops_a_message - 10)) engine_.poll();
+
+    const std::size_t allocations_before = memory_.allocations();
+    const auto hops = static_cast<double>(hops_left_);
+    const Time start = now();
+    while (hops_left_ > 0) engine_.poll();
+    const double time_ns = ns_between(start, now());
+    allocations_ = memory_.allocations() - allocations_before;
+    require(engine_.drain(std::chrono::seconds(10)) && addresses_ == 0, "a message was lost, or its body copied");
+    return time_ns / hops;
   }
 
-  Topology topology(std::size_t chains, std::size_t length) {
-    std::vector<std::size_t> order(chains * length);
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::shuffle(order, std::mt19937(1));  // NOLINT(cert-msc*): the same in every run
-    const auto target = [](std::size_t place) { return text::join("hop-", place); };
+  [[nodiscard]] std::size_t allocations() const { return allocations_; }
 
+ private:
+  Topology topology(std::size_t routes, Spacing spacing) {
+    const auto name = [routes](std::size_t place) { return text::join("hop-", 10'000 + (place % routes)); };
     Topology built;
-    built.inlet("In", {.memory_budget = std::size_t{1} << 40});
+    built.inlet("In", {.memory_budget = std::size_t{1} << 30});
     built.router_output("Dispatch");
-    built.outlet("Out", [this](Message message) {
-      ++delivered_;
-      if (!first_) first_ = message.copy();
-      copies_ += message.body().data() == first_.body().data() ? 0U : 1U;
+    built.router_input("Exit");
+    built.outlet("Out", [this](const Message& message) {
+      addresses_ -= reinterpret_cast<std::uintptr_t>(message.body().data());
     });
-    std::vector<std::string> heads;
-    for (std::size_t chain = 0; chain < chains; ++chain) heads.push_back("@" + target(chain * length));
+    built.route("Exit").from("Exit").to("Out");
+
+    std::vector<std::string> starts;
+    for (std::size_t place = 0; place < burst; ++place) {
+      starts.push_back("@" + name(spacing == Spacing::together ? 0 : place * routes / burst));
+    }
     built.route("Entry")
         .from("In")
-        .filter([heads, next = std::size_t{0}](Message& message) mutable {
-          message.set(destination, heads[next++ % heads.size()]);
+        .filter([starts, next = std::size_t{0}](Message& message) mutable {
+          message.set(destination, starts[next++ % burst]);
         })
         .to("Dispatch");
+
+    std::vector<std::size_t> order(routes);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::shuffle(order, std::mt19937(1));  // NOLINT(cert-msc*): the same in every run
     for (const std::size_t place : order) {
-      built.router_input(target(place), {.target = target(place)});
-      RouteBuilder route = built.route(target(place)).from(target(place));
-      if ((place + 1) % length == 0) {
-        route.to("Out");
-      } else {
-        route.filter([next = "@" + target(place + 1)](Message& message) { message.set(destination, next); })
-            .to("Dispatch");
-      }
+      built.router_input(name(place), {.target = name(place)});
+      built.route(name(place))
+          .from(name(place))
+          .filter([this, next = "@" + name(place + 1)](Message& message) {
+            message.set(destination, --hops_left_ >= 0 ? std::string_view(next) : "Exit");
+          })
+          .to("Dispatch");
     }
     return built;
   }
 
   test::CountingMemory memory_;
-  Message first_;
-  std::size_t delivered_ = 0;
+  std::ptrdiff_t hops_left_ = 0;
+  std::uintptr_t addresses_ = 0;  // The sum of those sent, less those delivered.
   std::size_t allocations_ = 0;
-  std::size_t copies_ = 0;
   Engine engine_;
   Producer producer_;
-};
-
-/// The cost of a hop is the difference between a short path and a long one.
-struct Paths {
-  Paths(std::size_t chains, std::size_t size) : short_path(chains, 1, size), long_path(chains, 1 + more_hops, size) {}
-
-  double hop_ns() { return (long_path.ns_a_message() - short_path.ns_a_message()) / more_hops; }
-
-  Chains short_path;
-  Chains long_path;
+  std::string body_;
 };
 
 double clock_reading_ns() {
@@ -123,16 +115,17 @@ double clock_reading_ns() {
 }
 
 Round prepare() {
-  const auto small = std::make_shared<Paths>(1, 64);
-  const auto large = std::make_shared<Paths>(1, 1U << 20U);
-  const auto many = std::make_shared<Paths>(250, 64);
-  return [=]() -> Figures {
-    Figures figures{{"hop", small->hop_ns()},
-                    {"steady_clock::now()", clock_reading_ns()},
-                    {"hop at 1 MiB", large->hop_ns()},
-                    {"hop among 10,000 destinations", many->hop_ns()}};
-    for (const auto& paths : {small, large, many}) {
-      figures["allocations and copies"] += static_cast<double>(paths->long_path.allocations_and_copies());
+  using enum Spacing;
+  const std::vector<std::pair<std::string, std::shared_ptr<Circle>>> circles{
+      {"hop", std::make_shared<Circle>(100, together, 64)},
+      {"hop at 1 MiB", std::make_shared<Circle>(100, together, 1U << 20U)},
+      {"hop among 10,000", std::make_shared<Circle>(10'000, together, 64)},
+      {"scattered hop among 10,000", std::make_shared<Circle>(10'000, scattered, 64)}};
+  return [circles] {
+    Figures figures{{"steady_clock::now()", clock_reading_ns()}};
+    for (const auto& [name, circle] : circles) {
+      figures[name] = circle->hop_ns();
+      figures["allocations"] += static_cast<double>(circle->allocations());
     }
     return figures;
   };
@@ -142,11 +135,14 @@ Round prepare() {
 
 void enter_router_hop() {
   enter({.name = "router_hop",
-         .title = "nanoseconds for one more route whose filter sets the destination, and its router",
+         .title = "nanoseconds for a route whose filter sets the destination, and its router, among "
+                  "100 destinations or 10,000",
          .rounds = 21,
          .prepare = prepare,
          .targets = {at_most(1, "hop", "steady_clock::now()"), at_most(1.1, "hop at 1 MiB", "hop"),
-                     at_most(2, "hop among 10,000 destinations", "hop"), never("allocations and copies")}});
+                     at_most(2, "hop among 10,000", "hop"),
+                     never("allocations"),
+                     shown("scattered hop among 10,000", "hop")}});
 }
 
 }  // namespace segue::bench

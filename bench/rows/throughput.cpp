@@ -60,9 +60,9 @@ struct Run {
   alignas(detail::thread_gap) std::atomic<std::size_t> consumed{0};
 };
 
-template <class Send>
+template <class Argument = const Message&, class Send>
 double through_segue(Run& run, Send send) {
-  Engine engine = routed_path([&run](Message message) { run.checker.check(message.body()); }, Idle::adaptive);
+  Engine engine = routed_path(Idle::adaptive, [&run](Argument message) { run.checker.check(message.body()); });
   Producer producer = engine.producer("In");
   const Time start = now();
   for (std::size_t sent = 0; sent < run.count; sent += batch) send(producer);
@@ -70,8 +70,9 @@ double through_segue(Run& run, Send send) {
   return run.finish(start);
 }
 
+template <class Argument>
 double segue_single(Run run) {
-  return through_segue(run, [&run](Producer& producer) {
+  return through_segue<Argument>(run, [&run](Producer& producer) {
     for (std::size_t sent = 0; sent < batch; ++sent) producer.send(run.payloads.next());
   });
 }
@@ -181,11 +182,12 @@ void enter_throughput() {
   for (const std::size_t size : {64UL, 1024UL}) {
     const std::size_t count = size == 64 ? 1U << 22U : 1U << 20U;
     const auto round = [=]() -> Figures {
-      return {{"Segue", segue_single({size, count})},
+      return {{"Segue", segue_single<const Message&>({size, count})},
               {"moodycamel", moodycamel_bulk({size, count / 2})},
               {"ZeroMQ", zeromq_inproc({size, count / 8})},
               {"oneTBB", tbb_flow_graph({size, count / 16})},
               {"floor", bare_ring({size, count})},
+              {"Segue, callback takes ownership", segue_single<Message>({size, count})},
               {"Segue, in batches", segue_batched({size, count})},
               {"Segue, claim and commit", segue_claimed({size, count})}};
     };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <utility>
 
 #include <segue/segue.hpp>
@@ -12,15 +11,16 @@ namespace segue::bench {
 /// From the inlet "In" through a route with a filter, a router with a static destination and a
 /// second route, to the outlet "Out", on one worker on the far core. Without a callback, the outlet
 /// is for a consumer.
-inline Engine routed_path(std::function<void(Message)> callback, Idle idle) {
+template <class... Callback>
+Engine routed_path(Idle idle, Callback... callback) {
   Topology topology;
   topology.inlet("In");
   topology.router_output("Dispatch", {.delivery = Delivery::static_destination, .static_destination = {"Second In"}});
   topology.router_input("Second In");
-  callback ? topology.outlet("Out", std::move(callback)) : topology.outlet("Out");
+  topology.outlet("Out", callback...);
   topology.route("First")
       .from("In")
-      .filter([](Message& message, FilterContext& context) {
+      .filter([](const Message& message, FilterContext& context) {
         if (message.body()[1] != 'x') context.drop();
       })
       .to("Dispatch");

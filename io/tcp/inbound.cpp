@@ -69,7 +69,10 @@ void Inbound::resume() {
 }
 
 void Inbound::read(std::string_view bytes) {
-  reader().read(bytes, [this](const io::Cut& cut) { return take(cut); });
+  {
+    Input::Admission gate(input_, *this);
+    reader().read(bytes, [&](const io::Cut& cut) { return take(gate, cut); });
+  }
   if (oversize_) {
     return break_off(text::join("sent a frame of more than ", owner_.framer_.max_frame(),
                                 " bytes, the limit that max_frame sets"));
@@ -84,7 +87,7 @@ void Inbound::read(std::string_view bytes) {
   account();
 }
 
-inline bool Inbound::take(const io::Cut& cut) {
+inline bool Inbound::take(Input::Admission& gate, const io::Cut& cut) {
   if (cut.kind != io::Cut::Kind::frame) [[unlikely]] {
     oversize_ = cut.kind == io::Cut::Kind::oversize;
     oversize_ ? owner_.answer_oversize(cut.content, socket()) : pass_over(cut);
@@ -94,7 +97,7 @@ inline bool Inbound::take(const io::Cut& cut) {
     phase_ = Phase::clogged;
     return false;
   }
-  if (!input_.may_admit(*this)) [[unlikely]] {
+  if (!gate.is_open()) [[unlikely]] {
     phase_ = Phase::at_gate;
     return false;
   }
@@ -102,7 +105,7 @@ inline bool Inbound::take(const io::Cut& cut) {
     has_admitted_ = true;
     owner_.endpoint_->on_progress();
   }
-  owner_.admit(cut.content, socket());
+  owner_.admit(gate, cut.content, socket());
   return true;
 }
 

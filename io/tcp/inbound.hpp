@@ -44,7 +44,7 @@ class Inbound final : public Connection, private Source, private io::PartialFram
   void evict() override;
 
   void read(std::string_view bytes);
-  bool take(const io::Cut& cut);
+  bool take(Input::Admission& gate, const io::Cut& cut);
   void account();
   void on_timer();
   void break_off(const std::string& why);

@@ -41,24 +41,16 @@ void TcpInput::close() {
   connections_.for_each([](Inbound& connection) { connection.finish(); });
 }
 
-void TcpInput::admit(std::string_view frame, io::Socket& socket) {
-  if (options_.ack == Ack::none) {
-    input_.admit(input_.worker().create(frame));
-  } else {
-    admit_hl7(frame, socket);
-  }
-}
-
-void TcpInput::admit_hl7(std::string_view frame, io::Socket& socket) {
+void TcpInput::admit_hl7(Input::Admission& gate, std::string_view frame, io::Socket& socket) {
   Message message = input_.worker().create(frame);
   const MessageId id = message.id();
   const std::optional<hl7::Header> header = hl7::read_header(frame);
   if (!header || !is_safe_to_echo(*header)) {
-    input_.refuse(std::move(message),
+    gate.refuse(std::move(message),
                   "the frame does not begin with an MSH segment that has a control id");
     return answer(socket, {}, hl7::AckCode::ar, id, "No usable MSH segment");
   }
-  input_.admit(std::move(message));
+  gate.admit(std::move(message));
   const hl7::Expected expected = options_.ack == Ack::hl7_strict
                                      ? hl7::strict_acknowledgements(*header)
                                      : hl7::one_acknowledgement(*header);

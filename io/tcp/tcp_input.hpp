@@ -29,8 +29,14 @@ class TcpInput final : public InputDriver {
   friend class Inbound;
 
   /// Takes a frame that the gate has let through, and answers it.
-  void admit(std::string_view frame, io::Socket& socket);
-  void admit_hl7(std::string_view frame, io::Socket& socket);
+  void admit(Input::Admission& gate, std::string_view frame, io::Socket& socket) {
+    if (options_.ack == Ack::none) {
+      gate.admit(input_.worker().create(frame));
+    } else {
+      admit_hl7(gate, frame, socket);
+    }
+  }
+  void admit_hl7(Input::Admission& gate, std::string_view frame, io::Socket& socket);
   void answer_oversize(std::string_view beginning, io::Socket& socket);
   void answer(io::Socket& socket, const hl7::Header& header, hl7::AckCode code, MessageId id,
               std::string_view reason = {});

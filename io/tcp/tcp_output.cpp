@@ -51,16 +51,21 @@ void TcpOutput::stop() {
   resend_timer_.cancel();
 }
 
-bool TcpOutput::offer(Message& message) {
-  if (in_use_ == nullptr || !window_.has_room() || resend_timer_.is_set() ||
-      in_use_->socket().outgoing().unsent() >= io::tuning::unsent_bytes) {
-    return false;
+void TcpOutput::offer(Batch& messages) {
+  if (in_use_ == nullptr || resend_timer_.is_set()) return;
+  io::SendQueue& out = in_use_->socket().write();
+  while (!messages.empty() && window_.has_room() && out.unsent() < io::tuning::unsent_bytes &&
+         output_.is_running()) {
+    send(messages.pop(), out);
   }
+}
+
+inline void TcpOutput::send(Message&& message, io::SendQueue& out) {
   if (!framer_.can_carry(message.body())) [[unlikely]] {
     reject(message,
            "this framing cannot carry the body: a receiver would take part of it for the "
            "start or end of a frame, or its length does not fit");
-    return true;
+    return;
   }
   Window::Awaits awaits = Window::Awaits::write;
   std::string_view control_id;
@@ -69,21 +74,19 @@ bool TcpOutput::offer(Message& message) {
     if (!header) {
       reject(message,
              "the body has no MSH segment with a control id for an acknowledgement to name");
-      return true;
+      return;
     }
     awaits = awaited_by(*header, options_.ack);
     control_id = header->control_id;
     if (!window_.awaits_answer()) waiting_since_ = worker_.clock().now();
     if (!ack_timer_.is_set()) ack_timer_.set(worker_.after(options_.ack_timeout));
   }
-  io::SendQueue& out = in_use_->socket().write();
   framer_.write(out, message);
   window_.add(std::move(message), awaits, control_id, out.queued());
-  return true;
 }
 
-void TcpOutput::reject(Message& message, std::string cause) {
-  output_.reject({.message = std::move(message), .cause = std::move(cause)});
+[[gnu::cold]] void TcpOutput::reject(Message& message, const char* cause) {
+  output_.reject({.message = std::move(message), .cause = cause});
 }
 
 void TcpOutput::on_written() {

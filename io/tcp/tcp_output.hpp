@@ -21,7 +21,7 @@ class TcpOutput final : public OutputDriver {
 
   void start() override;
   void stop() override;
-  bool offer(Message& message) override;
+  void offer(Batch& messages) override;
 
  private:
   class Outbound final : public Connection {
@@ -46,7 +46,8 @@ class TcpOutput final : public OutputDriver {
   [[nodiscard]] bool is_in_use(const Outbound& connection) const noexcept {
     return in_use_ == &connection;
   }
-  void reject(Message& message, std::string cause);
+  void send(Message&& message, io::SendQueue& out);
+  void reject(Message& message, const char* cause);
   void on_written();
   void on_progress();
   void settle();

@@ -82,10 +82,11 @@ void Window::close_gaps() noexcept {
 }
 
 std::optional<Window::Setback> Window::put_back() {
+  Batch messages;
   while (!entries_.empty()) {
-    if (Entry entry = entries_.pop_back(); entry.message)
-      output_.put_back(std::move(entry.message));
+    if (Entry entry = entries_.pop(); entry.message) messages.push(std::move(entry.message));
   }
+  output_.put_back(std::move(messages));
   unanswered_ = refused_ = gaps_ = 0;
   return std::exchange(setback_, std::nullopt);
 }

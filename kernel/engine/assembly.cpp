@@ -133,7 +133,10 @@ class Assembly::Builder {
       return connectors;
     };
     for (std::size_t step = 0; step < steps.size(); ++step) {
-      steps[step] = {.filter = std::move(declarations_.routes[index].filters[step].filter),
+      std::unique_ptr<Filter>& filter = declarations_.routes[index].filters[step].filter;
+      const bool only_reads = filter->only_reads();
+      steps[step] = {.filter = std::move(filter),
+                     .only_reads = only_reads,
                      .next = connect(planned.steps[step].next),
                      .on_error = connect(planned.steps[step].on_error),
                      .name = planned.steps[step].name};

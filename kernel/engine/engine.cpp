@@ -178,7 +178,7 @@ class Engine::Core {
   void sweep() {
     while (!crew.ask_all([](Worker& worker) { return worker.flush_crossings() == 0; })) {
     }
-    const auto abandon = [this](const Component& component, MessageQueue& queue) {
+    const auto abandon = [this](const Component& component, Batch queue) {
       if (queue.empty()) return;
       left_over_ += queue.size();
       report(Severity::error, text::join(component.name(), ": ", queue.size(),
@@ -190,16 +190,16 @@ class Engine::Core {
       }
     };
     order([&](const Assembly::Holdings& own) {
-      for (const auto& output : own.outputs) abandon(*output, output->queue());
+      for (const auto& output : own.outputs) abandon(*output, output->abandon());
     });
     order([&](const Assembly::Holdings& own) {
-      for (const auto& route : own.routes) abandon(*route, route->queue());
+      for (const auto& route : own.routes) abandon(*route, route->abandon());
     });
     order([&](const Assembly::Holdings& own) {
       for (const auto& input : own.inputs) {
-        MessageQueue unadmitted;
+        Batch unadmitted;
         if (input->driver() != nullptr) input->driver()->sweep(unadmitted);
-        abandon(*input, unadmitted);
+        abandon(*input, std::move(unadmitted));
       }
     });
   }

@@ -52,15 +52,16 @@ Declaration& Locker::inlet(std::string name, InputOptions options) {
   return input(std::move(name), {.make_input = make}, options);
 }
 
-Declaration& Locker::outlet(std::string name, std::function<void(Message)> callback,
-                            OutputOptions options) {
-  PointType type;
-  if (!callback) type.problems.push_back({.cause = "the callback is empty"});
-  type.make_output = [callback = std::move(callback)](Output& output) mutable {
-    return std::make_unique<CallbackOutlet>(output, std::move(callback));
-  };
-  return output(std::move(name), std::move(type), options);
+template <class Argument>
+PointType Locker::calling(std::function<void(Argument)> callback) {
+  if (!callback) return {.problems = {{.cause = "the callback is empty"}}};
+  return {.make_output = [callback = std::move(callback)](Output& output) mutable {
+    return std::make_unique<CallbackOutlet<Argument>>(output, std::move(callback));
+  }};
 }
+
+template PointType Locker::calling(std::function<void(Message)>);
+template PointType Locker::calling(std::function<void(const Message&)>);
 
 Declaration& Locker::outlet(std::string name, OutputOptions options) {
   const auto make = [](Output& output) { return std::make_unique<ConsumerOutlet>(output); };

@@ -18,12 +18,14 @@ void Consumer::Vacate::operator()(Lane* lane) noexcept {
 
 std::size_t Consumer::try_receive(std::span<Message> messages) {
   Lane& lane = *lane_;
-  std::size_t filled = 0;
-  lane.take_batch(messages.size(), [&] {
-    messages[filled++] = lane.pop();
-    return true;
-  });
+  const std::size_t filled = lane.next_batch(messages.size());
+  std::size_t bytes = 0;
+  for (Message& message : messages.first(filled)) {
+    message = lane.pop();
+    bytes += footprint(envelope_of(message));
+  }
   if (filled > 0) {
+    lane.release(bytes);
     // The worker sets the flag before it announces sleep, so that fence covers this look too.
     lane.worker_bell().light_fence();
     if (lane.worker_blocked.load(std::memory_order_relaxed)) lane.worker_bell().ring_unfenced();

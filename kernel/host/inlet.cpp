@@ -4,6 +4,8 @@
 #include <thread>
 #include <utility>
 
+#include "kernel/host/gathering.hpp"
+
 namespace segue {
 
 /// The worker's end of one producer's lane.
@@ -32,27 +34,30 @@ class Inlet::Feed final : public Source, private Poller {
 
     // Pairs with the release in the producer's destructor, which follows its last publish.
     const bool abandoned = !lane_->occupied.load(std::memory_order_acquire);
-    const std::size_t taken = admit();
-    // Two looks in a row that find something mean a stream. A lone message is never kept waiting.
-    const bool streaming = std::exchange(found_last_time_, taken > 0) && taken > 0;
-    if (streaming && taken < tuning::ring_batch / 4 && lane_->available() == 0) {
-      next_look_ = now + gather_time_;
-    }
-    if (abandoned && taken == 0 && !is_waiting()) [[unlikely]] {
+    const std::size_t ready = lane_->next_batch(tuning::lane_batch);
+    const std::size_t taken = ready > 0 ? admit(ready) : 0;
+    found_ += taken;
+    const bool has_caught_up = taken == ready && ready < tuning::lane_batch;
+    if (has_caught_up && gathering_.should_pause(std::exchange(found_, 0))) next_look_ = now + gather_time_;
+    if (abandoned && ready == 0) [[unlikely]] {
       inlet_.feeds_.remove_if([this](const Feed& feed) { return &feed == this; });
     }
     return taken;
   }
 
-  void resume() override { admit(); }
+  void resume() override { admit(lane_->next_batch(tuning::lane_batch)); }
 
-  std::size_t admit() {
-    const std::size_t taken = lane_->take_batch(tuning::ring_batch, [this] {
-      if (!input_.may_admit(*this)) return false;
-      input_.admit(lane_->pop());
-      return true;
-    });
-    if (taken > 0) lane_->host_bell().ring_unfenced();
+  std::size_t admit(std::size_t ready) {
+    Lane& lane = *lane_;
+    std::size_t taken = 0;
+    std::size_t bytes = 0;
+    for (Input::Admission gate(input_, *this); taken < ready && gate.is_open(); ++taken) {
+      bytes += gate.admit(lane.pop());
+    }
+    if (taken > 0) {
+      lane.release(bytes);
+      lane.host_bell().ring_unfenced();
+    }
     return taken;
   }
 
@@ -61,7 +66,8 @@ class Inlet::Feed final : public Source, private Poller {
   const std::shared_ptr<Lane> lane_;
   const Ticks gather_time_;
   Ticks next_look_ = 0;
-  bool found_last_time_ = false;
+  std::size_t found_ = 0;  // Since the last look.
+  Gathering gathering_;
 };
 
 Inlet::Inlet(Input& input) : input_(input) {}
@@ -109,7 +115,7 @@ bool Inlet::has_backlog() const {
   return std::ranges::any_of(feeds_, [](const Feed& feed) { return feed.lane().available() > 0; });
 }
 
-void Inlet::sweep(MessageQueue& leftovers) {
+void Inlet::sweep(Batch& leftovers) {
   for (const Feed& feed : feeds_) {
     while (feed.lane().available() > 0) leftovers.push(feed.lane().pop());
   }

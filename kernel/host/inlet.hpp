@@ -24,7 +24,7 @@ class Inlet final : public InputDriver {
 
   bool wind_down() override;
   [[nodiscard]] bool has_backlog() const override;
-  void sweep(MessageQueue& leftovers) override;
+  void sweep(Batch& leftovers) override;
 
  private:
   class Feed;

@@ -12,7 +12,7 @@
 #include "kernel/runtime/clock.hpp"
 #include "kernel/runtime/doorbell.hpp"
 #include "kernel/runtime/mailbox.hpp"
-#include "kernel/runtime/ring_batch.hpp"
+#include "kernel/runtime/lookahead.hpp"
 #include "kernel/runtime/tuning.hpp"
 
 namespace segue {
@@ -47,19 +47,16 @@ class Lane {
   // The receiving end.
 
   [[nodiscard]] std::size_t available() noexcept { return ring_.available(); }
-  Message pop() noexcept {
-    Envelope* envelope = ring_.pop();
-    taken_bytes_ += footprint(*envelope);
-    return MessageAccess::adopt(envelope);
-  }
-  template <class TakeOne>
-  std::size_t take_batch(std::size_t limit, TakeOne take_one) {
-    const std::size_t taken = segue::take_batch(ring_, limit, std::identity(), take_one);
-    if (taken > 0) {
-      released_bytes_.store(taken_bytes_, std::memory_order_relaxed);
-      ring_.release();
-    }
-    return taken;
+  Message pop() noexcept { return MessageAccess::adopt(ring_.pop()); }
+
+  /// How many to pop now. They are on their way into the cache.
+  [[nodiscard]] std::size_t next_batch(std::size_t limit) noexcept { return lookahead_.next_batch(ring_, limit); }
+
+  /// Gives back the room of what was popped, whose footprints came to `bytes`.
+  void release(std::size_t bytes) noexcept {
+    taken_bytes_ += bytes;
+    released_bytes_.store(taken_bytes_, std::memory_order_relaxed);
+    ring_.release();
   }
 
   // Between the ends.
@@ -109,6 +106,7 @@ class Lane {
   alignas(detail::thread_gap) std::size_t sent_bytes_ = 0;   // Sender only.
   std::size_t seen_taken_bytes_ = 0;                         // Sender only.
   alignas(detail::thread_gap) std::size_t taken_bytes_ = 0;  // Receiver only.
+  Lookahead<Envelope*, std::identity{}> lookahead_;  // Receiver only.
   alignas(detail::thread_gap) std::atomic<std::size_t> released_bytes_{0};
 };
 

@@ -3,24 +3,68 @@
 #include <stdexcept>
 #include <utility>
 
+#include "kernel/message/loan.hpp"
+
 namespace segue {
 
-bool CallbackOutlet::offer(Message& message) {
-  const Charge charge = Charge::of(message);
-  const std::size_t bytes = message.body().size();
+namespace {
+
+[[gnu::cold, gnu::noinline]] void reject_for_exception(Output& output, Message&& message) {
+  output.reject({.message = std::move(message), .cause = current_exception_text()});
+}
+
+}  // namespace
+
+// Each returns whether the callback did.
+
+template <>
+[[gnu::always_inline]] inline bool CallbackOutlet<const Message&>::call(Message& message) {
+  try {
+    callback_(message);
+  } catch (...) {
+    reject_for_exception(output_, std::move(message));
+    return false;
+  }
+  if (Envelope* envelope = MessageAccess::take(message); let_go(envelope)) destroy(envelope);
+  return true;
+}
+
+template <>
+[[gnu::always_inline]] inline bool CallbackOutlet<Message>::call(Message& message) {
   Loan loan(message);
   try {
     callback_(std::move(message));
-    output_.delivered(charge, bytes);
   } catch (...) {
-    reject(loan);
+    reject_for_exception(output_, loan.original());
+    return false;
   }
   return true;
 }
 
-[[gnu::cold, gnu::noinline]] void CallbackOutlet::reject(const Loan& loan) {
-  output_.reject({.message = loan.original(), .cause = current_exception_text()});
+template <class Argument>
+void CallbackOutlet<Argument>::offer(Batch& offered) {
+  Batch messages(std::move(offered));
+  Ledger& ledger = output_.worker().ledger();
+  std::size_t delivered = messages.size();
+  std::size_t bytes = messages.bytes();
+  while (!messages.empty()) {
+    Message message = messages.pop();
+    const Charge charge = Charge::of(message);
+    const std::size_t size = message.body().size();
+    if (call(message)) [[likely]] {
+      ledger.refund(charge);
+      continue;
+    }
+    --delivered;
+    bytes -= size;
+    if (!output_.is_running()) break;
+  }
+  output_.count(delivered - messages.size(), bytes - messages.bytes());
+  offered.append(std::move(messages));
 }
+
+template class CallbackOutlet<Message>;
+template class CallbackOutlet<const Message&>;
 
 ConsumerOutlet::ConsumerOutlet(Output& output)
     : output_(output),
@@ -35,17 +79,18 @@ Consumer ConsumerOutlet::open_consumer() {
   return Consumer(lane_);
 }
 
-bool ConsumerOutlet::offer(Message& message) {
-  if (!lane_->has_room()) [[unlikely]] {
-    lane_->worker_blocked.store(true, std::memory_order_relaxed);
-    output_.worker().watch(*this);
-    return false;
+void ConsumerOutlet::offer(Batch& messages) {
+  while (!messages.empty() && lane_->has_room()) {
+    Message message = messages.pop();
+    output_.delivered(Charge::of(message), message.body().size());
+    lane_->stage(std::move(message));
   }
-  output_.delivered(Charge::of(message), message.body().size());
-  lane_->stage(std::move(message));
   lane_->publish();
   lane_->host_bell().ring_unfenced();
-  return true;
+  if (!messages.empty()) {
+    lane_->worker_blocked.store(true, std::memory_order_relaxed);
+    output_.worker().watch(*this);
+  }
 }
 
 std::size_t ConsumerOutlet::poll() {

@@ -6,25 +6,25 @@
 #include <segue/consumer.hpp>
 
 #include "kernel/host/lane.hpp"
-#include "kernel/message/loan.hpp"
 #include "kernel/routing/driver.hpp"
 #include "kernel/routing/output.hpp"
 
 namespace segue {
 
-/// An output that calls the host's function on its worker.
+/// An output that calls the host's function on its worker, with a `Message` or a `const Message&`.
+template <class Argument>
 class CallbackOutlet final : public OutputDriver {
  public:
-  CallbackOutlet(Output& output, std::function<void(Message)> callback)
+  CallbackOutlet(Output& output, std::function<void(Argument)> callback)
       : output_(output), callback_(std::move(callback)) {}
 
-  bool offer(Message& message) override;
+  void offer(Batch& offered) override;
 
  private:
-  void reject(const Loan& loan);
+  bool call(Message& message);
 
   Output& output_;
-  std::function<void(Message)> callback_;
+  std::function<void(Argument)> callback_;
 };
 
 /// An output that fills a lane for a host thread. A message in the lane counts as delivered.
@@ -36,7 +36,7 @@ class ConsumerOutlet final : public OutputDriver, private Poller {
   Consumer open_consumer();
 
   void start() override { output_.worker().expect_unfenced_rings(); }
-  bool offer(Message& message) override;
+  void offer(Batch& messages) override;
   void close() override;
 
  private:

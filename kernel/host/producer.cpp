@@ -28,39 +28,32 @@ class alignas(detail::thread_gap) Producer::State {
     worker_bell_.ring();
   }
 
-  /// Sends `make(0)` to `make(count - 1)`, publishing once for as many as fit.
-  template <class Make>
-  std::size_t send_many(std::size_t count, WhenFull when_full, Make make) {
-    std::size_t sent = 0;
-    while (sent < count && find_room(when_full)) {
-      const Sending sending(*this);
-      if (lane_->closed.load(std::memory_order_relaxed)) break;
-      do {  // NOLINT(cppcoreguidelines-avoid-do-while): find_room() has made the first test
-        Message message = make(sent);
-        envelope_of(message).id = ids_.next();
-        lane_->stage(std::move(message));
-      } while (++sent < count && sent % tuning::ring_batch != 0 && lane_->has_room());
-    }
-    return sent;
-  }
-
   template <class Make>
   SendResult send_one(WhenFull when_full, Make make) {
-    if (send_many(1, when_full, [&](std::size_t) { return make(); }) == 1) [[likely]] {
-      return SendResult::sent;
+    if (!find_room(when_full)) return lane_->closed ? SendResult::stopped : SendResult::full;
+    std::size_t size_class = 0;
+    {
+      const Sending sending(*this);
+      if (lane_->closed.load(std::memory_order_relaxed)) return SendResult::stopped;
+      size_class = stage(make());
     }
-    return lane_->closed ? SendResult::stopped : SendResult::full;
+    pool_->prepare(size_class);  // While the message is already on its way.
+    return SendResult::sent;
   }
 
   SendResult send(std::string_view body, WhenFull when_full) {
-    const SendResult result = send_one(when_full, [&] { return new_message(pool(), body); });
-    pool_->prefetch_next(sizeof(Envelope) + body.size());
-    return result;
+    return send_one(when_full, [&] { return new_message(pool(), body); });
   }
 
   std::size_t send(std::span<const std::string_view> bodies, WhenFull when_full) {
-    return send_many(bodies.size(), when_full,
-                     [&](std::size_t index) { return new_message(pool(), bodies[index]); });
+    std::size_t sent = 0;
+    while (sent < bodies.size() && find_room(when_full)) {
+      const Sending sending(*this);
+      if (lane_->closed.load(std::memory_order_relaxed)) break;
+      const std::size_t end = std::min(bodies.size(), sent + tuning::lane_batch);
+      for (; sent < end && lane_->has_room(); ++sent) pool_->prepare(stage(new_message(pool(), bodies[sent])));
+    }
+    return sent;
   }
 
   SendResult send(const Message& message, WhenFull when_full) {
@@ -82,22 +75,30 @@ class alignas(detail::thread_gap) Producer::State {
   /// Brackets the staging of messages, and publishes them even if making a later one throws.
   class Sending {
    public:
-    explicit Sending(State& state) noexcept : lane_(*state.lane_), bell_(state.worker_bell_) {
-      lane_.sending.store(true, std::memory_order_relaxed);
-      bell_.light_fence();  // Pairs with the heavy fence in Inlet::wind_down().
+    explicit Sending(State& state) noexcept : state_(state) {
+      state.lane_->sending.store(true, std::memory_order_relaxed);
+      state.worker_bell_.light_fence();  // Pairs with the heavy fence in Inlet::wind_down().
     }
     Sending(const Sending&) = delete;
     Sending& operator=(const Sending&) = delete;
     ~Sending() {
-      lane_.publish();
-      lane_.sending.store(false, std::memory_order_release);  // Pairs with Inlet::wind_down().
-      bell_.ring_unfenced();
+      Lane& lane = *state_.lane_;
+      lane.publish();
+      lane.sending.store(false, std::memory_order_release);  // Pairs with Inlet::wind_down().
+      state_.worker_bell_.ring_unfenced();
     }
 
    private:
-    Lane& lane_;
-    Doorbell& bell_;
+    State& state_;
   };
+
+  /// Returns the message's size class.
+  std::size_t stage(Message&& message) noexcept {
+    Envelope& envelope = envelope_of(message);
+    envelope.id = ids_.next();
+    lane_->stage(std::move(message));
+    return envelope.size_class;
+  }
 
   bool find_room(WhenFull when_full) {
     return lane_->has_room() || (when_full == WhenFull::wait && wait_for_room());
@@ -148,7 +149,7 @@ SendResult Producer::try_commit(Claim& claim) { return state_->commit(claim.mess
 MessageId Producer::last_id() const noexcept { return state_->last_id(); }
 
 std::span<char> Claim::bytes() const noexcept {
-  return {own_bytes(envelope_of(message_)), message_.body().size()};
+  return {unwritten_bytes(message_), message_.body().size()};
 }
 
 void Claim::truncate(std::size_t size) {

@@ -1,9 +1,18 @@
 #include "kernel/message/envelopes.hpp"
 
-#include "kernel/message/lineage.hpp"
+#include <stdexcept>
+
 #include "kernel/message/loan.hpp"
 
 namespace segue {
+
+// The envelope is kept apart, among the others. In front of its body it would have a page to itself,
+// and routing large messages would miss the TLB at every step.
+Message blank_large_message(Pool* pool, std::size_t size) {
+  if (size > max_message_bytes) throw std::length_error("a message's body exceeds 1 GiB");
+  const Message holder = MessageAccess::adopt(make_holder(pool, size));
+  return share_content(pool, holder.body(), nullptr);
+}
 
 Message share_content(Pool* pool, std::string_view body, detail::Properties* properties) {
   auto* envelope = Pool::make<Envelope>(pool, sizeof(Envelope));

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <stdexcept>
 #include <string_view>
 #include <utility>
 
@@ -46,20 +45,29 @@ inline std::uint32_t footprint(const Envelope& envelope) noexcept {
   return std::uint32_t{sizeof(Envelope)} + envelope.size + properties;
 }
 
-/// A message whose `size` bytes are still to be written.
-inline Message blank_message(Pool* pool, std::size_t size) {
-  if (size > max_message_bytes) [[unlikely]] {
-    throw std::length_error("a message's body exceeds 1 GiB");
-  }
+/// An envelope with room for `size` bytes behind it.
+inline Envelope* make_holder(Pool* pool, std::size_t size) {
   auto* envelope = Pool::make<Envelope>(pool, sizeof(Envelope) + size);
   envelope->body = own_bytes(*envelope);
   envelope->size = static_cast<std::uint32_t>(size);
-  return MessageAccess::adopt(envelope);
+  return envelope;
 }
+
+Message blank_large_message(Pool* pool, std::size_t size);
+
+/// A message whose `size` bytes are still to be written, at `unwritten_bytes`.
+inline Message blank_message(Pool* pool, std::size_t size) {
+  if (size > size_classes::largest - sizeof(Envelope)) [[unlikely]] {
+    return blank_large_message(pool, size);
+  }
+  return MessageAccess::adopt(make_holder(pool, size));
+}
+
+inline char* unwritten_bytes(const Message& message) noexcept { return own_bytes(*holder_of(message.body().data())); }
 
 inline Message new_message(Pool* pool, std::string_view body) {
   Message message = blank_message(pool, body.size());
-  body.copy(own_bytes(envelope_of(message)), body.size());
+  body.copy(unwritten_bytes(message), body.size());
   return message;
 }
 

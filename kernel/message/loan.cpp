@@ -4,17 +4,20 @@ namespace segue {
 
 void Loan::pin() noexcept {
   if (std::exchange(pinned_, true)) return;
-  if (Envelope* holder = holder_of(body_.data()); holder != envelope_) retain(holder);
-  properties::share(properties_);
+  body_ = envelope_->body;
+  size_ = envelope_->size;
+  properties_ = properties::share(envelope_->properties);
+  if (Envelope* holder = holder_of(body_); holder != envelope_) retain(holder);
 }
 
 void Loan::unpin() noexcept {
-  if (Envelope* holder = holder_of(body_.data()); holder != envelope_) detail::release(holder);
+  if (Envelope* holder = holder_of(body_); holder != envelope_) detail::release(holder);
   properties::release(properties_);
 }
 
-Message Loan::original() const {
-  Message message = share_content(Pool::current, body_, nullptr);
+Message Loan::original() {
+  pin();
+  Message message = share_content(Pool::current, {body_, size_}, nullptr);
   Envelope& envelope = envelope_of(message);
   inherit(envelope, *envelope_);
   envelope.charge = envelope_->charge;

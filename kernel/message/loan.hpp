@@ -12,19 +12,18 @@ namespace segue {
 /// Keeps a message recoverable while the user's code has it.
 ///
 /// That code may change the message, destroy it or hand it to another thread, and then throw. So a
-/// loan holds a reference, and notes where the body and properties are and how long. Adding a
-/// property leaves what was noted intact, and any other change first calls `pin`. Code that reads
-/// or adds thus pays for no copy and no locked instruction.
+/// loan holds a reference, and notes how long the properties are. Adding one leaves the earlier ones
+/// intact, and any other change first calls `pin`. Code that reads or adds thus pays for no copy and
+/// no locked instruction.
 class Loan {
  public:
   /// The loan's share of `Block::references`.
   static constexpr std::uint32_t reference = std::uint32_t{1} << 31U;
 
+  // NOLINTNEXTLINE(*-member-init): see the members
   explicit Loan(const Message& message) noexcept
       : envelope_(&envelope_of(message)),
-        body_(message.body()),
-        properties_(envelope_->properties),
-        properties_used_(properties_ != nullptr ? properties_->used : 0) {
+        properties_used_(envelope_->properties != nullptr ? envelope_->properties->used : 0) {
     Envelope& lent = *envelope_;
     current = this;
     if (lent.references.load(std::memory_order_acquire) == 1) [[likely]] {
@@ -55,18 +54,16 @@ class Loan {
     return current != nullptr && current->envelope_ == envelope ? current : nullptr;
   }
 
-  [[nodiscard]] Envelope& envelope() const noexcept { return *envelope_; }
-
   /// Whether `message` is the one that was lent, so that the lender has it back.
   bool take_back(const Message& message) noexcept {
     return is_back_ = MessageAccess::peek(message) == envelope_;
   }
 
-  /// Keeps what was noted alive, though the message may now let go of it.
+  /// Keeps the body and properties alive, though the message may now let go of them.
   void pin() noexcept;
 
   /// The message as it was lent.
-  [[nodiscard]] Message original() const;
+  [[nodiscard]] Message original();
 
  private:
   void unpin() noexcept;
@@ -74,11 +71,14 @@ class Loan {
   static constinit inline thread_local Loan* current = nullptr;
 
   Envelope* const envelope_;
-  const std::string_view body_;
-  detail::Properties* const properties_;
   const std::uint32_t properties_used_;
   bool pinned_ = false;
   bool is_back_ = false;
+
+  // Set by pin(), and left alone until then, since a loan is made for every call.
+  const char* body_;
+  std::uint32_t size_;
+  detail::Properties* properties_;
 };
 
 }  // namespace segue

@@ -28,11 +28,11 @@ template <auto write>
 }  // namespace
 
 void Message::set_body(std::string_view bytes) {
-  Message holder = new_message(Pool::current, bytes);
+  const Message fresh = new_message(Pool::current, bytes);
   Envelope& envelope = writable(*this);
-  Envelope* old_holder = holder_of(envelope.body);
-  envelope.size = envelope_of(holder).size;
-  envelope.body = MessageAccess::take(holder)->body;
+  Envelope* old_holder = holder_of(std::exchange(envelope.body, fresh.body().data()));
+  envelope.size = envelope_of(fresh).size;
+  retain(holder_of(envelope.body));
   if (old_holder != &envelope) detail::release(old_holder);
 }
 

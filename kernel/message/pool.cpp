@@ -22,11 +22,11 @@ constexpr std::size_t trim_floor_bytes = std::size_t{16} << 20;
 constexpr std::size_t overhead_bytes = 4 * cache_line;
 
 constexpr std::size_t slots_in(std::size_t size_class) noexcept {
-  return std::min<std::size_t>(slab_target_bytes / size_classes::bytes[size_class], 64);
+  return std::min<std::size_t>(slab_target_bytes / size_classes::bytes[size_class], Pool::most_slots);
 }
 
 constexpr std::uint64_t all_bits(std::size_t size_class) noexcept {
-  return ~std::uint64_t{0} >> (64 - slots_in(size_class));
+  return ~std::uint64_t{0} >> (Pool::most_slots - slots_in(size_class));
 }
 
 constexpr std::size_t slab_bytes(std::size_t size_class) noexcept {
@@ -83,8 +83,7 @@ void Pool::flush() noexcept {
 Pool::Place Pool::take_loose(Pool* pool, std::size_t bytes) {
   auto* memory = pool != nullptr ? pool->memory_ : std::pmr::new_delete_resource();
   const std::size_t total = sizeof(LooseHeader) + bytes;
-  auto* header =
-      new (memory->allocate(total, cache_line)) LooseHeader{.memory = memory, .bytes = total};
+  auto* header = new (memory->allocate(total, cache_line)) LooseHeader{.memory = memory, .bytes = total};
   return {.address = header + 1, .size_class = loose, .slot = 0};
 }
 
@@ -115,20 +114,33 @@ void Pool::give_back(Blocks blocks) noexcept {
 
 void Pool::restock(std::size_t size_class) {
   Shelf& shelf = shelves_[size_class];
-  if (shelf.spare == nullptr) {
-    shelf.spare = returned_[size_class].exchange(nullptr, std::memory_order_acquire);
-  }
-  if (shelf.spare == nullptr) {
-    // Slabs serve one size each, so traffic that changes its size would strand the old ones.
-    if (slab_bytes_ > std::max(2 * bytes_after_trim_, trim_floor_bytes)) trim();
-    if (shelf.spare == nullptr) add_slab(size_class);
-  }
+  find_spare(size_class);
   Slab* slab = std::exchange(shelf.spare, shelf.spare->next);
-  detail::prefetch_to_write(shelf.spare);
-  shelf.stock = {.first = reinterpret_cast<std::byte*>(slab + 1),
-                 .bits = slab->free_bits.exchange(0, std::memory_order_acq_rel)};
-  claims_.fetch_add(static_cast<std::size_t>(std::popcount(shelf.stock.bits)),
-                    std::memory_order_relaxed);
+  shelf.stock = {.first = first_block(slab), .bits = slab->free_bits.exchange(0, std::memory_order_acq_rel)};
+  claims_.fetch_add(static_cast<std::size_t>(std::popcount(shelf.stock.bits)), std::memory_order_relaxed);
+  if (size_class < size_classes::exact) {  // So that prefetching knows what comes next.
+    find_spare(size_class);
+    detail::prefetch_to_write(shelf.spare);
+  }
+}
+
+bool Pool::try_restock(std::size_t size_class) noexcept {
+  try {
+    restock(size_class);
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;  // Whoever needs the block will be told.
+  }
+}
+
+void Pool::find_spare(std::size_t size_class) {
+  Shelf& shelf = shelves_[size_class];
+  if (shelf.spare != nullptr) return;
+  shelf.spare = returned_[size_class].exchange(nullptr, std::memory_order_acquire);
+  if (shelf.spare != nullptr) return;
+  // Slabs serve one size each, so traffic that changes its size would strand the old ones.
+  if (slab_bytes_ > std::max(2 * bytes_after_trim_, trim_floor_bytes)) trim();
+  if (shelf.spare == nullptr) add_slab(size_class);
 }
 
 Pool::Slab* Pool::add_slab(std::size_t size_class) {
@@ -142,8 +154,8 @@ Pool::Slab* Pool::add_slab(std::size_t size_class) {
 void Pool::set_aside(std::size_t blocks, std::size_t bytes, Paging paging) {
   if (blocks == 0) return;
   const std::size_t size_class = size_classes::of(bytes);
-  // One slab more, for the blocks that a freeing thread has gathered and not yet returned.
-  for (std::size_t held = 0; held < blocks + slots_in(size_class); held += slots_in(size_class)) {
+  // Two slabs more: the next to be used, and the one that a freeing thread is still gathering.
+  for (std::size_t held = 0; held < blocks + (2 * slots_in(size_class)); held += slots_in(size_class)) {
     Slab* slab = add_slab(size_class);
     slab->reserved = true;
     std::memset(static_cast<void*>(slab + 1), 0, slab_bytes(size_class) - sizeof(Slab));
@@ -166,7 +178,7 @@ void Pool::trim() noexcept {
         Slab* slab = std::exchange(list, list->next);
         const bool unused = slab->free_bits.load(std::memory_order_acquire) == all_bits(size_class);
         if (unused && (closed || !slab->reserved)) {
-          if (shelf.stock.first == reinterpret_cast<std::byte*>(slab + 1)) shelf.stock = {};
+          if (shelf.stock.first == first_block(slab)) shelf.stock = {};
           slab->destroy();
         } else {
           slab->next = std::exchange(shelf.spare, slab);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
@@ -14,6 +15,7 @@
 #include <segue/engine_options.hpp>
 
 #include "kernel/message/size_classes.hpp"
+#include "kernel/runtime/tuning.hpp"
 
 namespace segue {
 
@@ -29,6 +31,7 @@ class Pool {
   struct Close {
     void operator()(Pool* pool) const noexcept;
   };
+  static constexpr std::size_t most_slots = 64;
   using Owner = std::unique_ptr<Pool, Close>;
 
   static Owner open(std::pmr::memory_resource* memory, const Reserve& reserve = {});
@@ -59,15 +62,29 @@ class Pool {
   /// Returns the blocks gathered so far to their owners.
   void flush() noexcept;
 
-  /// Starts fetching the block that will be handed out next for `bytes`.
-  void prefetch_next(std::size_t bytes) const noexcept {
-    if (bytes > size_classes::largest) return;
-    const std::size_t size_class = size_classes::of(bytes);
-    const Blocks& stock = shelves_[size_class].stock;
-    if (stock.bits == 0) return;
-    const std::byte* next = stock.first + (lowest(stock.bits) * size_classes::bytes[size_class]);
-    detail::prefetch_to_write(next);
-    detail::prefetch_to_write(next + detail::cache_line);
+  /// The block that follows in its slab, if that is a slab of small ones.
+  static const std::byte* block_after(const detail::Block& block) noexcept {
+    if (block.size_class >= size_classes::exact || block.slot + 1 == most_slots) return nullptr;
+    return reinterpret_cast<const std::byte*>(&block) + size_classes::bytes[block.size_class];
+  }
+
+  /// For a thread whose blocks are read on another core, where getting one back takes as long as
+  /// many sends. To be called once for each block taken: it fetches one some way further on.
+  void prepare(std::size_t size_class) noexcept {
+    if (size_class >= size_classes::exact) return;  // The hardware sees these coming.
+    const Shelf& shelf = shelves_[size_class];
+    if (shelf.stock.bits == 0 && !try_restock(size_class)) [[unlikely]] {
+      return;
+    }
+    const std::size_t size = size_classes::bytes[size_class];
+    const std::size_t slab_size = most_slots * size;
+    const std::size_t offset = (lowest(shelf.stock.bits) * size) + std::min(tuning::recycle_distance_bytes, slab_size / 2);
+    // As integers, since after a trim there may be no such slab, which harms no prefetch.
+    const std::uintptr_t ahead = offset < slab_size ? reinterpret_cast<std::uintptr_t>(shelf.stock.first) + offset
+        : reinterpret_cast<std::uintptr_t>(shelf.spare) + detail::cache_line + offset - slab_size;
+    for (std::size_t at = 0; at < size; at += detail::cache_line) {
+      detail::prefetch_to_write(reinterpret_cast<const void*>(ahead + at));  // NOLINT(performance-no-int-to-ptr)
+    }
   }
 
  private:
@@ -93,6 +110,10 @@ class Pool {
 
   /// The size class of a block that is an allocation of its own.
   static constexpr std::uint8_t loose = 0xFF;
+
+  static std::byte* first_block(Slab* slab) noexcept {
+    return reinterpret_cast<std::byte*>(slab) + detail::cache_line;
+  }
 
   explicit Pool(std::pmr::memory_resource* memory) noexcept : memory_(memory) {}
 
@@ -134,6 +155,8 @@ class Pool {
   static void free_alone(detail::Block* block) noexcept;
   static void give_back(Blocks blocks) noexcept;
   void restock(std::size_t size_class);
+  bool try_restock(std::size_t size_class) noexcept;
+  void find_spare(std::size_t size_class);
   Slab* add_slab(std::size_t size_class);
   void set_aside(std::size_t blocks, std::size_t bytes, Paging paging);
   void trim() noexcept;

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "kernel/message/envelopes.hpp"
+#include "kernel/message/batch.hpp"
 #include "kernel/runtime/doorbell.hpp"
 
 namespace segue {
@@ -72,20 +72,19 @@ class Ledger {
     used_ += std::int64_t{bytes} - std::exchange(envelope.charge, bytes);
   }
 
+  /// For messages whose charges are set already.
+  void charge(std::uint16_t input, std::size_t bytes) noexcept {
+    turn_to(input);
+    used_ += static_cast<std::int64_t>(bytes);
+  }
+
   void refund(Charge charge) noexcept {
     turn_to(charge.input);
     used_ -= charge.bytes;
   }
 
-  void enter_output_queue(Charge charge) noexcept {
-    turn_to(charge.input);
-    at_outputs_ += charge.bytes;
-  }
-
-  void leave_output_queue(Charge charge) noexcept {
-    turn_to(charge.input);
-    at_outputs_ -= charge.bytes;
-  }
+  void enter_output_queue(const Batch& messages) noexcept { count_at_outputs(messages, 1); }
+  void leave_output_queue(const Batch& messages) noexcept { count_at_outputs(messages, -1); }
 
   /// Must come before messages are published to another worker, which might refund them first.
   void post() noexcept {
@@ -99,10 +98,21 @@ class Ledger {
   }
 
  private:
+  void count_at_outputs(const Batch& messages, std::int64_t sign) noexcept {
+    messages.for_each([&](const Envelope& envelope) {
+      turn_to(envelope.input);
+      at_outputs_ += sign * envelope.charge;
+    });
+  }
+
   void turn_to(std::uint16_t input) noexcept {
     if (input == input_) [[likely]] {
       return;
     }
+    turn_away_to(input);
+  }
+
+  [[gnu::noinline]] void turn_away_to(std::uint16_t input) noexcept {
     post();
     input_ = input;
   }

@@ -72,7 +72,7 @@ void Component::add_to(ComponentStatus& status) const {
 
 void Stage::add_to(ComponentStatus& status) const {
   Component::add_to(status);
-  status.queued += queue_.size();
+  status.queued += queued_.value();
   status.traffic += traffic_;
 }
 

@@ -11,7 +11,7 @@
 #include <segue/perf/counters.hpp>
 #include <segue/status.hpp>
 
-#include "kernel/message/message_queue.hpp"
+#include "kernel/message/batch.hpp"
 
 namespace segue {
 
@@ -79,17 +79,34 @@ class Stage : public Component {
   Stage(Worker& worker, std::string name, State state, Priority priority)
       : Component(worker, std::move(name), state), priority_(priority) {}
 
-  /// Takes a message, on this stage's worker.
-  virtual void accept(Message&& message) = 0;
+  /// Takes messages, on this stage's worker.
+  virtual void accept(Batch&& messages) = 0;
 
   /// Handles up to `limit` queued messages, and returns how many. Schedules itself for the rest.
   virtual std::size_t take_turn(std::size_t limit) = 0;
 
-  [[nodiscard]] MessageQueue& queue() noexcept { return queue_; }
+  /// Empties the queue.
+  [[nodiscard]] Batch abandon() noexcept { return dequeue(queue_.size()); }
+
   void add_to(ComponentStatus& status) const override;
 
  protected:
   [[nodiscard]] perf::Traffic<perf::Counter>& traffic() noexcept { return traffic_; }
+  [[nodiscard]] bool has_queued() const noexcept { return !queue_.empty(); }
+
+  void enqueue(Batch&& messages) noexcept {
+    queue_.append(std::move(messages));
+    queued_.set(queue_.size());
+  }
+  void enqueue_first(Batch&& messages) noexcept {
+    queue_.prepend(std::move(messages));
+    queued_.set(queue_.size());
+  }
+  Batch dequeue(std::size_t limit) noexcept {
+    Batch messages = queue_.take(limit);
+    queued_.set(queue_.size());
+    return messages;
+  }
 
   /// Names what a turn reads first, for the scheduler to prefetch.
   void expect_to_touch(std::array<const void*, 2> memory) noexcept { first_touched_ = memory; }
@@ -98,7 +115,8 @@ class Stage : public Component {
   friend class Scheduler;
   Priority priority_;
   bool scheduled_ = false;
-  MessageQueue queue_;
+  Batch queue_;
+  perf::Counter queued_;
   std::array<const void*, 2> first_touched_{this, this};  // Prefetching null is slow.
   perf::Traffic<perf::Counter> traffic_;
 };

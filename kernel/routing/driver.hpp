@@ -2,12 +2,10 @@
 
 #include <cstddef>
 
-#include <segue/message.hpp>
-
 namespace segue {
 
 class Component;
-class MessageQueue;
+class Batch;
 
 /// What makes a point a TCP server, an inlet or a router. It is constructed before its worker runs
 /// and destroyed after; everything in between happens on that worker.
@@ -34,7 +32,7 @@ class InputDriver : public Driver {
   [[nodiscard]] virtual bool has_backlog() const { return false; }
 
   /// After the workers have ended: gives them up.
-  virtual void sweep(MessageQueue& /*leftovers*/) {}
+  virtual void sweep(Batch& /*leftovers*/) {}
 
   /// Whether, though stopped, it still owes something to a peer.
   [[nodiscard]] virtual bool is_closing() const { return false; }
@@ -43,10 +41,10 @@ class InputDriver : public Driver {
 /// Takes messages from an `Output`.
 class OutputDriver : public Driver {
  public:
-  /// To take the message, moves it out and returns true. It must end in the output's `delivered`,
-  /// `passed_on`, `reject` or `put_back`, by `stop` at the latest. After false, nothing is offered
-  /// until `Output::wake`.
-  virtual bool offer(Message& message) = 0;
+  /// Takes messages from the front, while it can and the output is running. Each must end in the
+  /// output's `delivered`, `count`, `reject` or `put_back`, by `stop` at the latest. If any are
+  /// left, nothing more is offered until `Output::wake`.
+  virtual void offer(Batch& messages) = 0;
 
   /// After `Output::ask_for_flush`: hand on what was held back. Returns how many that was.
   virtual std::size_t flush() { return 0; }

@@ -38,13 +38,20 @@ Input::Input(Worker& worker, std::string name, State state, const InputOptions& 
                   .get()),
       throttle_timer_(worker.timers(), [] {}) {}  // It only ends the sleep; poll() does the rest.
 
-void Input::refuse(Message&& message, std::string cause) {
-  credit_ -= register_arrival(message);
-  reject({.message = std::move(message), .cause = std::move(cause)});
+void Input::take_in(const Batch& messages, std::int64_t charged) noexcept {
+  credit_ -= charged;
+  worker().ledger().charge(budget_index_, static_cast<std::size_t>(charged));
+  perf::count(traffic_, messages.size(), messages.bytes());
 }
 
-void Input::reject_unrouted(Message&& message) {
-  reject({.message = std::move(message), .cause = "this input is not attached to any route"});
+void Input::route(Batch&& messages, std::int64_t charged) {
+  take_in(messages, charged);
+  if (!routes_.empty()) [[likely]] {
+    return worker().hand_to_each(routes_, std::move(messages));
+  }
+  while (!messages.empty()) {
+    reject({.message = messages.pop(), .cause = "this input is not attached to any route"});
+  }
 }
 
 void Input::on_state() {

@@ -27,7 +27,7 @@ class Source {
   Source& operator=(const Source&) = delete;
   virtual ~Source();
 
-  /// True from a refusal by `Input::may_admit` until `resume` is called.
+  /// True from a refusal by the gate until `resume` is called.
   [[nodiscard]] bool is_waiting() const noexcept { return in_line_ || timer_.is_set(); }
 
  protected:
@@ -52,21 +52,59 @@ class Input final : public Component, private Poller {
   [[nodiscard]] InputDriver* driver() const noexcept { return driver_.get(); }
   [[nodiscard]] const InputOptions& options() const noexcept { return options_; }
 
-  /// Asked by a source that has a message ready. After true it must admit or refuse that message.
-  [[nodiscard]] bool may_admit(Source& source) { return credit_ > 0 || open_gate(source); }
+  /// Admits a run of one source's messages, and hands them to the routes together when it ends.
+  class Admission {
+   public:
+    Admission(Input& input, Source& source) noexcept
+        : input_(input), source_(source), credit_(input.credit_), arrival_ns_(input.worker().arrival_ns()) {}
+    Admission(const Admission&) = delete;
+    Admission& operator=(const Admission&) = delete;
+    ~Admission() { commit(); }
 
-  /// The message must have its id.
-  void admit(Message&& message) {
-    credit_ -= register_arrival(message);
-    if (routes_.empty()) [[unlikely]] {
-      reject_unrouted(std::move(message));
-    } else {
-      worker().hand_to_each(routes_, std::move(message));
+    /// Ask with a message ready. After true, that message must be admitted or refused.
+    [[nodiscard]] bool is_open() {
+      if (charged_ < credit_) [[likely]] {
+        return true;
+      }
+      commit();
+      const bool open = input_.open_gate(source_);
+      credit_ = input_.credit_;
+      arrival_ns_ = input_.worker().arrival_ns();
+      return open;
     }
-  }
 
-  /// Puts what is not fit for the routes in the error queue.
-  void refuse(Message&& message, std::string cause);
+    /// The message must have its id. Returns what it is charged.
+    std::uint32_t admit(Message&& message) noexcept {
+      Envelope& envelope = envelope_of(message);
+      envelope.input = input_.budget_index_;
+      envelope.arrival_ns = arrival_ns_;
+      envelope.charge = footprint(envelope);
+      charged_ += envelope.charge;
+      admitted_.push(std::move(message));
+      return envelope.charge;
+    }
+
+    /// Puts what is not fit for the routes in the error queue.
+    void refuse(Message&& message, std::string cause) {
+      commit();
+      admit(std::move(message));
+      input_.take_in(admitted_, std::exchange(charged_, 0));
+      input_.reject({.message = admitted_.pop(), .cause = std::move(cause)});
+      credit_ = input_.credit_;
+    }
+
+   private:
+    void commit() {
+      if (!admitted_.empty()) input_.route(Batch(std::move(admitted_)), std::exchange(charged_, 0));
+    }
+
+    Input& input_;
+    Source& source_;
+    std::int64_t credit_;
+    std::int64_t charged_ = 0;
+    std::int64_t arrival_ns_;
+    Batch admitted_;
+  };
 
   /// Whether everything that came in here has left the engine.
   [[nodiscard]] bool is_drained();
@@ -77,18 +115,10 @@ class Input final : public Component, private Poller {
  private:
   friend class Source;
 
-  std::uint32_t register_arrival(const Message& message) noexcept {
-    Envelope& envelope = envelope_of(message);
-    envelope.input = budget_index_;
-    envelope.arrival_ns = worker().arrival_ns();
-    worker().ledger().charge(envelope);
-    perf::count(traffic_, envelope.size);
-    return envelope.charge;
-  }
-
   void on_state() override;
   void steer_driver() override { switch_.follow(*this, driver_.get()); }
-  void reject_unrouted(Message&& message);
+  void take_in(const Batch& messages, std::int64_t charged) noexcept;
+  void route(Batch&& messages, std::int64_t charged);
   bool open_gate(Source& source);
   bool is_gate_open();
   void join_line(Source& source);

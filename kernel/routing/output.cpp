@@ -1,5 +1,6 @@
 #include "kernel/routing/output.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace segue {
@@ -14,21 +15,34 @@ Output::Output(Worker& worker, std::string name, State state, Priority priority,
 
 std::size_t Output::take_turn(std::size_t limit) {
   std::size_t sent = 0;
-  for (; sent < limit && !queue().empty() && is_running() && !blocked_; ++sent) {
-    if (throttle_ && !throttle_allows()) break;
-    Message message = queue().pop();
-    const Charge charge = Charge::of(message);
-    if (!driver_->offer(message)) {
-      queue().push_front(std::move(message));
-      set_blocked(true);
+  while (sent < limit && has_queued() && is_running() && !blocked_) {
+    if (!throttle_) {
+      sent += offer_queued(std::min(limit - sent, appetite_));
+    } else if (throttle_allows() && offer_queued(1) == 1) {
+      ++sent;
+      // Timed from after the send, so that however late that ran, the next gap is not short.
+      throttle_->take(worker().clock().now());
+    } else {
       break;
     }
-    worker().ledger().leave_output_queue(charge);
-    // Timed from after the send, so that however late that ran, the next gap is not short.
-    if (throttle_) throttle_->take(worker().clock().now());
   }
   schedule_if_able();
   return sent + driver_->flush();
+}
+
+std::size_t Output::offer_queued(std::size_t limit) {
+  Batch messages = dequeue(limit);
+  const std::size_t offered = messages.size();
+  worker().ledger().leave_output_queue(messages);
+  driver_->offer(messages);
+  const std::size_t taken = offered - messages.size();
+  appetite_ = (2 * taken) + 1;
+  if (taken < offered) {
+    worker().ledger().enter_output_queue(messages);
+    enqueue_first(std::move(messages));
+    set_blocked(true);
+  }
+  return taken;
 }
 
 bool Output::throttle_allows() {
@@ -40,16 +54,16 @@ bool Output::throttle_allows() {
   return false;
 }
 
-void Output::enqueue(Message&& message) {
-  worker().ledger().enter_output_queue(Charge::of(message));
-  queue().push(std::move(message));
+void Output::queue_up(Batch&& messages) {
+  worker().ledger().enter_output_queue(messages);
+  enqueue(std::move(messages));
   schedule_if_able();
 }
 
-void Output::put_back(Message&& message) {
-  incidents().retried.add();
-  worker().ledger().enter_output_queue(Charge::of(message));
-  queue().push_front(std::move(message));
+void Output::put_back(Batch&& messages) {
+  incidents().retried.add(messages.size());
+  worker().ledger().enter_output_queue(messages);
+  enqueue_first(std::move(messages));
   schedule_if_able();
 }
 
@@ -62,7 +76,7 @@ void Output::set_blocked(bool blocked) {
 void Output::on_state() { set_blocked(false); }
 
 inline void Output::schedule_if_able() {
-  if (!blocked_ && !queue().empty() && is_running() && !throttle_timer_.is_set()) {
+  if (!blocked_ && has_queued() && is_running() && !throttle_timer_.is_set()) {
     worker().scheduler().schedule(*this);
   }
 }

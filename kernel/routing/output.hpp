@@ -22,14 +22,15 @@ class Output final : public Stage {
   [[nodiscard]] OutputDriver* driver() const noexcept { return driver_.get(); }
 
   /// With nothing in the way, the driver runs right here, on the route's turn.
-  void accept(Message&& message) override {
-    if (direct_ && queue().empty()) [[likely]] {
-      if (driver_->offer(message)) [[likely]] {
+  void accept(Batch&& messages) override {
+    if (direct_ && !has_queued()) [[likely]] {
+      driver_->offer(messages);
+      if (messages.empty()) [[likely]] {
         return;
       }
       set_blocked(true);
     }
-    enqueue(std::move(message));
+    queue_up(std::move(messages));
   }
 
   std::size_t take_turn(std::size_t limit) override;
@@ -38,14 +39,14 @@ class Output final : public Stage {
 
   void delivered(Charge charge, std::size_t bytes) noexcept {
     worker().ledger().refund(charge);
-    passed_on(bytes);
+    count(1, bytes);
   }
 
-  /// Counts a message that stays in the engine.
-  void passed_on(std::size_t bytes) noexcept { perf::count(traffic(), bytes); }
+  /// Counts messages that stay in the engine, or that the driver has refunded itself.
+  void count(std::size_t messages, std::size_t bytes) noexcept { perf::count(traffic(), messages, bytes); }
 
-  /// Makes a message the first in the queue again. Call it for the youngest first.
-  void put_back(Message&& message);
+  /// Makes these the first in the queue again.
+  void put_back(Batch&& messages);
 
   /// Has the driver flushed once the routes that are ready have had their turns.
   void ask_for_flush() { worker().scheduler().schedule(*this); }
@@ -57,12 +58,14 @@ class Output final : public Stage {
   void on_state() override;
   void steer_driver() override { switch_.follow(*this, driver_.get()); }
   void set_blocked(bool blocked);
-  void enqueue(Message&& message);
+  void queue_up(Batch&& messages);
+  std::size_t offer_queued(std::size_t limit);
   void schedule_if_able();
   bool throttle_allows();
 
   bool direct_ = false;  // Running, not blocked and not throttled.
   bool blocked_ = false;
+  std::size_t appetite_ = 1;  // How many to offer, going by what the driver took last.
   DriverSwitch switch_;
   std::unique_ptr<OutputDriver> driver_;
   std::optional<Throttle> throttle_;

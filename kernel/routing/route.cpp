@@ -16,12 +16,23 @@ constexpr std::size_t max_parts = 1'000'000;
 
 }  // namespace
 
-/// One run of one filter.
+/// The context of one filter call after another.
 class Route::Call final : public FilterContext {
  public:
   enum class Verdict : std::uint8_t { pass, split, drop, fail };
 
-  Call(Worker& worker, const Message& message) noexcept : worker_(worker), loan_(message) {}
+  explicit Call(Worker& worker) noexcept : worker_(worker) {}
+
+  /// Returns whether the filter let the message pass.
+  [[gnu::always_inline]] bool run(Filter& filter, Message& message) {
+    subject_ = &envelope_of(message);
+    try {
+      filter.apply(message, *this);
+    } catch (...) {
+      fail_by_exception();
+    }
+    return !outcome_;
+  }
 
   Message& split(std::string_view body) override {
     Outcome& outcome = decide(Verdict::split);
@@ -29,7 +40,7 @@ class Route::Call final : public FilterContext {
     if (outcome.parts.size() == max_parts || outcome.part_bytes > max_message_bytes) {
       throw std::length_error("one message may be split into 1,000,000 parts and 1 GiB at most");
     }
-    Envelope& parent = loan_.envelope();
+    Envelope& parent = *subject_;
     Lineage::record(parent, worker_.pool());
     Message part = new_message(worker_.pool(), body);
     envelope_of(part).properties = properties::share(parent.properties);
@@ -61,7 +72,7 @@ class Route::Call final : public FilterContext {
   }
 
   Worker& worker_;
-  Loan loan_;
+  Envelope* subject_ = nullptr;
   std::optional<Outcome> outcome_;
 };
 
@@ -85,15 +96,19 @@ void Route::install(Connectors entry, std::vector<Step> steps) noexcept {
 // NOLINTBEGIN(misc-no-recursion): as deep as the route has filters, which set-up limits
 
 /// Returns whether the message goes on to the step's connectors. Otherwise it has been seen to.
-[[gnu::always_inline]] inline bool Route::apply(Step& step, Message& message) {
-  Call call(worker(), message);
-  try {
-    step.filter->apply(message, call);
-  } catch (...) {
-    call.fail_by_exception();
-  }
-  if (call.outcome_ || !call.loan_.take_back(message)) [[unlikely]] {
+[[gnu::always_inline]] inline bool Route::apply(Step& step, Call& call, Message& message) {
+  const bool passed = step.only_reads ? call.run(*step.filter, message) : lend(step, call, message);
+  if (!passed) [[unlikely]] {
     conclude(step, call, std::move(message));
+  }
+  return passed;
+}
+
+/// Runs a filter that may change the message. Unless it passed, the message is as it was before.
+[[gnu::always_inline]] inline bool Route::lend(Step& step, Call& call, Message& message) {
+  Loan loan(message);
+  if (!call.run(*step.filter, message) || !loan.take_back(message)) [[unlikely]] {
+    message = loan.original();
     return false;
   }
   if (Envelope& envelope = envelope_of(message); footprint(envelope) != envelope.charge) {
@@ -102,37 +117,65 @@ void Route::install(Connectors entry, std::vector<Step> steps) noexcept {
   return true;
 }
 
-[[gnu::always_inline]] inline void Route::follow(const Connectors& first, Message& message) {
+/// Returns the output that the message has reached, or null if it has been seen to.
+[[gnu::always_inline]] inline Output* Route::run_filters(const Connectors& first, Call& call, Message& message) {
   for (const Connectors* connectors = &first;; connectors = &connectors->last.step->next) {
     if (!connectors->earlier.empty()) [[unlikely]] {
       send_copies(*connectors, message);
     }
     const auto [step, output] = connectors->last;
-    if (step == nullptr) return worker().hand(*output, std::move(message));
-    if (!apply(*step, message)) return;
+    if (step == nullptr) return output;
+    if (!apply(*step, call, message)) return nullptr;
   }
+}
+
+[[gnu::always_inline]] inline void Route::hand_on() {
+  if (!leaving_.empty()) worker().hand(*leaving_for_, std::move(leaving_));
+}
+
+[[gnu::always_inline]] inline void Route::leave(Output& output, Message&& message) {
+  if (&output != leaving_for_) [[unlikely]] {
+    hand_on();
+    leaving_for_ = &output;
+  }
+  leaving_.push(std::move(message));
 }
 
 std::size_t Route::take_turn(std::size_t limit) {
-  std::size_t handled = 0;
-  std::size_t bytes = 0;
-  for (; handled < limit && !queue().empty() && can_run_; ++handled) {
-    Message message = queue().pop();
-    bytes += message.body().size();
-    follow(entry_, message);
+  if (!can_run_ || !has_queued()) return 0;
+  Batch messages = dequeue(limit);
+  std::size_t handled = messages.size();
+  std::size_t bytes = messages.bytes();
+  if (entry_.last.step == nullptr) {  // No filters.
+    for (const Connector connector : entry_.earlier) worker().hand_copies(*connector.output, messages);
+    leaving_for_ = entry_.last.output;
+    leaving_.append(std::move(messages));
   }
-  traffic().messages.add(handled);
-  traffic().bytes.add(bytes);
-  if (handled == limit) worker().scheduler().schedule(*this);
+  for (Call call(worker()); !messages.empty() && can_run_;) {
+    Message message = messages.pop();
+    if (Output* output = run_filters(entry_, call, message)) leave(*output, std::move(message));
+  }
+  hand_on();
+
+  if (!messages.empty()) [[unlikely]] {
+    handled -= messages.size();
+    bytes -= messages.bytes();
+    enqueue_first(Batch(std::move(messages)));
+  }
+  perf::count(traffic(), handled, bytes);
+  if (has_queued()) worker().scheduler().schedule(*this);
   return handled;
 }
 
-/// The same as `follow`, out of line, for all but the straight path.
-void Route::branch(const Connectors& connectors, Message&& message) { follow(connectors, message); }
+/// For all but the straight path.
+void Route::branch(const Connectors& connectors, Message&& message) {
+  Call call(worker());
+  if (Output* output = run_filters(connectors, call, message)) leave(*output, std::move(message));
+}
 
 void Route::send_copies(const Connectors& connectors, const Message& message) {
   for (const Connector connector : connectors.earlier) {
-    branch({.last = connector, .earlier = {}}, worker().duplicate(message));
+    branch({.last = connector, .earlier = {}}, worker().duplicate(envelope_of(message)));
   }
 }
 
@@ -144,18 +187,17 @@ void Route::recharge(Envelope& envelope) {
 
 [[gnu::noinline]] void Route::conclude(Step& step, Call& call, Message&& message) {
   using Verdict = Call::Verdict;
-  Call::Outcome& outcome = call.decide(Verdict::pass);
+  Call::Outcome outcome = std::move(call.decide(Verdict::pass));
+  call.outcome_.reset();
   const bool lost_message = outcome.verdict == Verdict::pass;
   const bool lost_part = std::ranges::any_of(outcome.parts, std::logical_not());
   if (lost_message || (outcome.verdict == Verdict::split && lost_part)) {
-    call.fail("the filter moved or replaced its message; change it in place, or keep a copy()");
+    return fail(step, std::move(message),
+                "the filter moved or replaced its message; change it in place, or keep a copy()");
   }
-  if (outcome.verdict == Verdict::fail) {
-    fail(step, call.loan_.original(), std::move(outcome.cause));
-    return;
-  }
+  if (outcome.verdict == Verdict::fail) return fail(step, std::move(message), std::move(outcome.cause));
 
-  const Envelope& parent = call.loan_.envelope();
+  const Envelope& parent = envelope_of(message);
   if (outcome.verdict == Verdict::drop) {
     incidents().dropped.add();
   } else {
@@ -165,8 +207,7 @@ void Route::recharge(Envelope& envelope) {
     }
     pause_if_overdrawn(parent.input);
   }
-  worker().ledger().refund({.input = parent.input, .bytes = parent.charge});
-  message = {};
+  worker().ledger().refund(Charge::of(message));
 }
 
 void Route::fail(const Step& step, Message&& message, std::string cause) {
@@ -185,6 +226,7 @@ void Route::fail(const Step& step, Message&& message, std::string cause) {
 
 // The gate only counts what comes in. A route that makes more of it must hold back by itself.
 void Route::pause_if_overdrawn(std::uint16_t input) {
+  hand_on();  // So that it counts.
   if (!worker().ledger().budget(input).is_overdrawn()) return;
   can_run_ = false;
   overdrawn_input_ = input;

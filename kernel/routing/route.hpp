@@ -43,6 +43,7 @@ class alignas(detail::cache_line) Route final : public Stage {
 
   struct alignas(detail::cache_line) Step {
     std::unique_ptr<Filter> filter;
+    bool only_reads = false;
     Connectors next;
     Connectors on_error;
     std::string name;
@@ -53,8 +54,8 @@ class alignas(detail::cache_line) Route final : public Stage {
   /// `entry` and the steps' connectors point into `steps`.
   void install(Connectors entry, std::vector<Step> steps) noexcept;
 
-  void accept(Message&& message) override {
-    queue().push(std::move(message));
+  void accept(Batch&& messages) override {
+    enqueue(std::move(messages));
     worker().scheduler().schedule(*this);
   }
 
@@ -64,10 +65,13 @@ class alignas(detail::cache_line) Route final : public Stage {
   class Call;
 
   void on_state() override;
-  void follow(const Connectors& first, Message& message);
+  Output* run_filters(const Connectors& first, Call& call, Message& message);
+  void leave(Output& output, Message&& message);
+  void hand_on();
   void send_copies(const Connectors& connectors, const Message& message);
   void branch(const Connectors& connectors, Message&& message);
-  bool apply(Step& step, Message& message);
+  bool apply(Step& step, Call& call, Message& message);
+  bool lend(Step& step, Call& call, Message& message);
   void conclude(Step& step, Call& call, Message&& message);
   void recharge(Envelope& envelope);
   void fail(const Step& step, Message&& message, std::string cause);
@@ -75,6 +79,11 @@ class alignas(detail::cache_line) Route final : public Stage {
 
   bool can_run_ = false;
   Connectors entry_;
+
+  // A run of messages for one output, handed on when the turn ends or another output is next.
+  Output* leaving_for_ = nullptr;
+  Batch leaving_;
+
   std::vector<Step> steps_;
   std::uint16_t overdrawn_input_ = 0;
   Timer overdraft_timer_;

@@ -65,10 +65,42 @@ void Router::stop() {
   failures_ = 0;
 }
 
-bool Router::offer(Message& message) {
-  const Lookup lookup = begin_lookup(envelope_of(message));
-  if (is_pipelined_) return enter_pipeline(message, lookup);
-  return try_usual_way(message, lookup) || take_general_way(message);
+void Router::offer(Batch& offered) {
+  if (is_pipelined_) {
+    enter_pipeline(offered);
+    if (offered.empty()) return;
+    flush();
+  }
+  if (static_match_ != nullptr && static_match_->only_route != nullptr) {
+    const Ticks now = worker_.clock().last();
+    Batch plain = offered.take_while([guard = guard_, limit = send_limit_, now](Envelope& envelope) {
+      return envelope.properties == nullptr && guard.count_send(envelope, limit, now);
+    });
+    if (!plain.empty()) hand_on(*static_match_, std::move(plain));
+  }
+  Batch messages(std::move(offered));
+  Batch run;  // Of messages for the same route.
+  const Directory::Match* bound_for = nullptr;
+  while (!messages.empty()) {
+    Message message = messages.pop();
+    Envelope& envelope = envelope_of(message);
+    const Directory::Match* match = prepare_usual(envelope, begin_lookup(envelope));
+    if (match != bound_for && !run.empty()) hand_on(*bound_for, Batch(std::move(run)));
+    bound_for = match;
+    if (match != nullptr) [[likely]] {
+      run.push(std::move(message));
+    } else if (!take_general_way(message) || !output_.is_running()) {
+      if (message) offered.push(std::move(message));
+      return offered.append(std::move(messages));
+    }
+  }
+  if (!run.empty()) hand_on(*bound_for, Batch(std::move(run)));
+}
+
+[[gnu::always_inline]] inline void Router::hand_on(const Directory::Match& match, Batch&& messages) {
+  output_.count(messages.size(), messages.bytes());
+  perf::count(input_traffic_[match.group], messages.size(), messages.bytes());
+  worker_.hand(*match.only_route, std::move(messages));
 }
 
 [[gnu::always_inline]] inline Router::Lookup Router::begin_lookup(const Envelope& envelope) const noexcept {
@@ -84,24 +116,33 @@ bool Router::offer(Message& message) {
   return {.named = named, .slot = directory_.exact_names().home(named->value(), locker_)};
 }
 
-[[gnu::noinline]] bool Router::enter_pipeline(Message& message, Lookup lookup) {
-  detail::prefetch(lookup.slot);
+/// Stops at a run of messages for one destination, which have no misses to overlap.
+[[gnu::noinline]] void Router::enter_pipeline(Batch& messages) {
   if (pipeline_.empty()) output_.ask_for_flush();
-  pipeline_.push({std::move(message), lookup});
-  if (pipeline_.size() > pipeline_depth / 2) {
-    const Directory::Match* fetched = pipeline_[pipeline_.size() - 1 - (pipeline_depth / 2)].lookup.slot;
-    if (fetched != nullptr && fetched->only_route != nullptr) {
-      detail::prefetch(fetched->only_route);
-      detail::prefetch(&input_traffic_[fetched->group]);
+  for (bool in_run = false; !messages.empty() && !in_run;) {
+    Message message = messages.pop();
+    const Lookup lookup = begin_lookup(envelope_of(message));
+    detail::prefetch(lookup.slot);
+    in_run = !pipeline_.empty() && pipeline_.back().lookup.slot == lookup.slot;
+    pipeline_.push({std::move(message), lookup});
+    if (pipeline_.size() > pipeline_depth / 2) {
+      const Directory::Match* fetched = pipeline_[pipeline_.size() - 1 - (pipeline_depth / 2)].lookup.slot;
+      if (fetched != nullptr && fetched->only_route != nullptr) {
+        Scheduler::prefetch(*fetched->only_route);
+        detail::prefetch(&input_traffic_[fetched->group]);
+      }
     }
+    if (pipeline_.size() > pipeline_depth) leave_pipeline();
   }
-  if (pipeline_.size() > pipeline_depth) leave_pipeline();
-  return true;
 }
 
 [[gnu::always_inline]] inline void Router::leave_pipeline() {
   auto [message, lookup] = pipeline_.pop();
-  if (!try_usual_way(message, lookup)) take_general_way(message);
+  if (const Directory::Match* match = prepare_usual(envelope_of(message), lookup)) [[likely]] {
+    hand_on(*match, Batch(std::move(message)));
+  } else {
+    take_general_way(message);
+  }
 }
 
 std::size_t Router::flush() {
@@ -110,25 +151,21 @@ std::size_t Router::flush() {
   return held;
 }
 
-/// For one destination, spelt as declared, that leads to one route, within the engine's own limit
-/// on sends. Leaves any other message untouched.
-[[gnu::always_inline]] inline bool Router::try_usual_way(Message& message, Lookup lookup) {
-  Envelope& envelope = envelope_of(message);
+/// Readies a message that has one destination, spelt as declared and leading to one route, and that
+/// is within the engine's own limit on sends. For any other it returns null and changes nothing.
+[[gnu::always_inline]] inline const Directory::Match* Router::prepare_usual(Envelope& envelope, Lookup lookup) {
   const auto [named, slot] = lookup;
   const Directory::Match* match = named != nullptr ? directory_.exact_names().find(named->value(), locker_, slot) : slot;
   if (match == nullptr || match->only_route == nullptr ||
       !guard_.count_send(envelope, send_limit_, worker_.clock().last())) [[unlikely]] {
-    return false;
+    return nullptr;
   }
 
   if (named != nullptr && options_.destination_property == UsedProperty::remove &&
       !properties::try_remove_last(*envelope.properties, *named)) {
     remove_destination(envelope);
   }
-  output_.passed_on(envelope.size);
-  perf::count(input_traffic_[match->group], envelope.size);
-  worker_.hand(*match->only_route, std::move(message));
-  return true;
+  return match;
 }
 
 [[gnu::noinline]] bool Router::take_general_way(Message& message) {
@@ -176,7 +213,7 @@ void Router::send_static(Message& message) {
   }
 }
 
-void Router::remove_destination(Envelope& envelope) {
+[[gnu::noinline]] void Router::remove_destination(Envelope& envelope) {
   properties::erase(envelope.properties, destination, worker_.pool());
   worker_.ledger().charge(envelope);
 }
@@ -186,16 +223,16 @@ void Router::send(Message& message, Choice& choice) {
   if (options_.delivery == Delivery::dynamic && options_.destination_property == UsedProperty::remove) {
     remove_destination(envelope_of(message));
   }
-  output_.passed_on(message.body().size());
+  output_.count(1, message.body().size());
 
   std::ranges::sort(choice.inputs);
   choice.inputs.erase(std::ranges::unique(choice.inputs).begin(), choice.inputs.end());
   routes_.clear();
   for (const std::uint32_t input : choice.inputs) {
-    perf::count(input_traffic_[input], message.body().size());
+    perf::count(input_traffic_[input], 1, message.body().size());
     std::ranges::copy(directory_.entry(input).routes, std::back_inserter(routes_));
   }
-  worker_.hand_to_each(routes_, std::move(message));
+  worker_.hand_to_each(routes_, Batch(std::move(message)));
 }
 
 /// Rejects the message if it does not.

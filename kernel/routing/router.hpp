@@ -25,7 +25,7 @@ class Router final : public OutputDriver {
 
   static bool may_retry(const RouterOutputOptions& options) noexcept;
 
-  bool offer(Message& message) override;
+  void offer(Batch& offered) override;
   std::size_t flush() override;
   void stop() override;
 
@@ -49,9 +49,10 @@ class Router final : public OutputDriver {
 
   static bool should_pipeline(const RouterOutputOptions& options, const Directory& directory) noexcept;
   [[nodiscard]] Lookup begin_lookup(const Envelope& envelope) const noexcept;
-  bool enter_pipeline(Message& message, Lookup lookup);
+  void enter_pipeline(Batch& messages);
   void leave_pipeline();
-  bool try_usual_way(Message& message, Lookup lookup);
+  const Directory::Match* prepare_usual(Envelope& envelope, Lookup lookup);
+  void hand_on(const Directory::Match& match, Batch&& messages);
   bool take_general_way(Message& message);
   void add_destination(Choice& choice, std::string_view name);
   bool fall_back(Message& message);

@@ -18,10 +18,16 @@ class Scheduler {
   void schedule(Stage& stage) {
     if (stage.scheduled_) return;
     stage.scheduled_ = true;
-    detail::prefetch(&stage.traffic_);
     const auto level = static_cast<std::size_t>(stage.priority_);
     ready_[level].push(&stage);
     waiting_levels_ |= 1U << level;
+  }
+
+  /// Fetches what queueing for a stage and beginning its turn will read.
+  static void prefetch(const Stage& stage) noexcept {
+    for (std::size_t line = 0; line < 3; ++line) {
+      detail::prefetch(reinterpret_cast<const char*>(&stage) + (line * detail::cache_line));
+    }
   }
 
   /// Runs stages until none is ready or the slice is up. Returns how many messages they handled.

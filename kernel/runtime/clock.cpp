@@ -17,7 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Well above the error of the calibration below, which is about ten parts in a million.
-constexpr double tsc_allowance = 1.0001;
+constexpr double tsc_allowance = 1.00005;
 
 /// About twenty years of ticks: later than anything, and still safe to add to a reading.
 constexpr double longest_ticks = 0x1p61;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "kernel/runtime/ring_batch.hpp"
 #include "kernel/runtime/tuning.hpp"
 
 namespace segue {
@@ -12,33 +11,38 @@ void Crossings::connect(std::size_t index, Crossings& receiver, Doorbell& receiv
   outbound_.resize(std::max(outbound_.size(), index + 1));
   outbound_[index].ring = std::make_unique<SpscRing<Hop>>(tuning::crossing_slots);
   outbound_[index].bell = &receiver_bell;
-  receiver.inbound_.push_back(outbound_[index].ring.get());
+  receiver.inbound_.push_back({outbound_[index].ring.get()});
 }
 
-void Crossings::send(Stage& stage, std::size_t index, Message&& message) {
+void Crossings::send(Stage& stage, std::size_t index, Batch&& messages) {
   Outbound& out = outbound_[index];
-  const Hop hop{.stage = &stage, .envelope = MessageAccess::take(message)};
-  work_.crossings.add();
-  if (out.parked.empty() && out.ring->has_room()) [[likely]] {
-    out.ring->stage(hop);
-    out.unpublished = true;
-  } else {
-    work_.ring_full.add();
-    out.parked.push(hop);
+  work_.crossings.add(messages.size());
+  while (!messages.empty()) {
+    Message message = messages.pop();
+    const Hop hop{.stage = &stage, .envelope = MessageAccess::take(message)};
+    if (out.parked.empty() && out.ring->has_room()) [[likely]] {
+      out.ring->stage(hop);
+      out.unpublished = true;
+    } else {
+      work_.ring_full.add();
+      out.parked.push(hop);
+    }
   }
   pending_ = true;
 }
 
-std::size_t Crossings::receive() {
+std::size_t Crossings::receive_inbound() {
   std::size_t received = 0;
-  for (SpscRing<Hop>* ring : inbound_) {
-    const std::size_t taken = take_batch(*ring, tuning::ring_batch, &Hop::envelope, [ring] {
-      const Hop hop = ring->pop();
-      hop.stage->accept(MessageAccess::adopt(hop.envelope));
-      return true;
-    });
-    if (taken > 0) ring->release();
-    received += taken;
+  for (auto& [ring, lookahead] : inbound_) {
+    const std::size_t count = lookahead.next_batch(*ring, tuning::crossing_batch);
+    for (std::size_t left = count; left > 0;) {
+      Stage* stage = ring->peek().stage;
+      Batch run;
+      for (; left > 0 && ring->peek().stage == stage; --left) run.push(MessageAccess::adopt(ring->pop().envelope));
+      stage->accept(std::move(run));
+    }
+    if (count > 0) ring->release();
+    received += count;
   }
   return received;
 }

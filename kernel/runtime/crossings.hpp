@@ -10,6 +10,7 @@
 #include "kernel/routing/component.hpp"
 #include "kernel/runtime/doorbell.hpp"
 #include "kernel/runtime/fifo.hpp"
+#include "kernel/runtime/lookahead.hpp"
 
 namespace segue {
 
@@ -27,10 +28,10 @@ class Crossings {
   /// Lays the ring to the worker with that index.
   void connect(std::size_t index, Crossings& receiver, Doorbell& receiver_bell);
 
-  void send(Stage& stage, std::size_t index, Message&& message);
+  void send(Stage& stage, std::size_t index, Batch&& messages);
 
   /// Queues what has arrived with its stages. Returns how much that was.
-  std::size_t receive();
+  std::size_t receive() { return inbound_.empty() ? 0 : receive_inbound(); }
 
   /// Shows the other workers what this poll sent. Returns how many parked messages now fitted.
   std::size_t publish() { return pending_ ? publish_pending() : 0; }
@@ -50,11 +51,17 @@ class Crossings {
     Fifo<Hop> parked;
   };
 
+  struct Inbound {
+    SpscRing<Hop>* ring = nullptr;
+    Lookahead<Hop, &Hop::envelope> lookahead{};
+  };
+
+  std::size_t receive_inbound();
   std::size_t publish_pending();
 
   bool pending_ = false;
   std::vector<Outbound> outbound_;
-  std::vector<SpscRing<Hop>*> inbound_;
+  std::vector<Inbound> inbound_;
   perf::Work<perf::Counter>& work_;
 };
 

@@ -26,7 +26,6 @@ class Fifo {
   }
 
   T pop() noexcept { return std::move(slots_[head_++ & (capacity_ - 1)]); }
-  T pop_back() noexcept { return std::move(slots_[--tail_ & (capacity_ - 1)]); }
 
  private:
   [[gnu::noinline]] void grow() {

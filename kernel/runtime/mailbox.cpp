@@ -13,7 +13,7 @@ struct Mailbox::Queue {
   MpmcQueue<Command>::Sender sender{commands};
 };
 
-Mailbox::Mailbox() : queue_(std::make_unique<Queue>()) {}
+Mailbox::Mailbox() : queue_(std::make_unique<Queue>()), waiting_(queue_->commands.size()) {}
 Mailbox::~Mailbox() = default;
 
 void Mailbox::post(Command command) {
@@ -24,8 +24,7 @@ void Mailbox::post(Command command) {
   bell_.ring();
 }
 
-std::size_t Mailbox::run() {
-  if (queue_->commands.size() == 0) return 0;
+std::size_t Mailbox::run_waiting() {
   std::array<std::unique_ptr<Command>, 16> batch;
   const std::size_t taken = queue_->commands.take(batch);
   for (const auto& command : std::span(batch).first(taken)) (*command)();

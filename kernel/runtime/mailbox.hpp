@@ -22,14 +22,17 @@ class Mailbox {
   void post(Command command);
 
   /// For the worker: runs some of what was posted, and returns how much.
-  std::size_t run();
+  std::size_t run() { return waiting_.load(std::memory_order_relaxed) == 0 ? 0 : run_waiting(); }
 
   Doorbell& bell() noexcept { return bell_; }
 
  private:
   struct Queue;
+  std::size_t run_waiting();
+
   Doorbell bell_;
   std::unique_ptr<Queue> queue_;
+  const std::atomic<std::size_t>& waiting_;  // The queue's count, so that an idle poll makes no call.
 };
 
 }  // namespace segue

@@ -31,7 +31,7 @@ class MpmcQueue {
   };
 
   /// Counts an item from just before it can be taken. An idle poll costs this one load.
-  [[nodiscard]] std::size_t size() const noexcept { return size_.load(std::memory_order_relaxed); }
+  [[nodiscard]] const std::atomic<std::size_t>& size() const noexcept { return size_; }
 
   /// Fills `items` from the front and returns how many.
   std::size_t take(std::span<std::unique_ptr<T>> items) {

@@ -9,16 +9,25 @@ namespace segue::tuning {
 using std::chrono::microseconds;
 using std::chrono::milliseconds;
 
-/// Messages taken from one ring in one poll. Enough to pay for the crossing many times over, few
-/// enough that they are still in the cache when their routes run.
-inline constexpr std::size_t ring_batch = 128;
+/// Messages taken from a producer in one poll. Enough to pay for the poll many times over, few
+/// enough that they are still in the nearest cache when their routes run.
+inline constexpr std::size_t lane_batch = 64;
 
-/// How many messages ahead of the one being taken to prefetch.
-inline constexpr std::size_t prefetch_distance = 8;
+/// The same from another worker, whose ring must be emptied as fast as a busy poll can fill it.
+inline constexpr std::size_t crossing_batch = 256;
 
-/// A worker that has caught up with a streaming producer looks away for this long. Reading the
-/// ring after every message would take its lines from the producer after every message.
-inline constexpr std::chrono::nanoseconds gather_time{1000};
+/// Messages beyond a batch that are fetched while it is worked on.
+inline constexpr std::size_t prefetch_distance = 32;
+
+/// How far ahead a producer takes back the blocks that it will fill: a slow crossing's worth.
+inline constexpr std::size_t recycle_distance_bytes = 8192;
+
+/// A worker that has caught up with a stream looks away for this long. That is worth it only while
+/// so many come meanwhile that the looks would stall the producer, and so few that the ring cannot
+/// fill.
+inline constexpr microseconds gather_time{10};
+inline constexpr std::size_t gather_least = 20;
+inline constexpr std::size_t gather_most = 512;
 
 /// Slots between two workers. A full ring parks messages, so this only has to cover a few polls.
 inline constexpr std::size_t crossing_slots = 1024;
@@ -31,7 +40,7 @@ inline constexpr std::size_t lane_slots = 4096;
 inline constexpr std::size_t lane_bytes = std::size_t{4} << 20;
 
 /// Messages that a route or output handles before the next has its turn.
-inline constexpr std::size_t turn_messages = 32;
+inline constexpr std::size_t turn_messages = 64;
 
 /// With more input routers than this, they and their routes no longer fit in a core's own cache. A
 /// dynamic router then works on several messages at once, so that their misses overlap.

@@ -92,12 +92,15 @@ void Worker::unwatch(Poller& poller) noexcept {
   pollers_have_gaps_ = true;
 }
 
-void Worker::hand_copy(Stage& stage, const Message& message) { hand(stage, duplicate(message)); }
+void Worker::hand_copies(Stage& stage, const Batch& messages) {
+  Batch copies;
+  messages.for_each([&](Envelope& original) { copies.push(duplicate(original)); });
+  hand(stage, std::move(copies));
+}
 
-Message Worker::duplicate(const Message& message) {
-  Envelope& original = envelope_of(message);
+Message Worker::duplicate(Envelope& original) {
   Lineage::record(original, pool());
-  Message copy = share_content(pool(), message.body(), original.properties);
+  Message copy = share_content(pool(), {original.body, original.size}, original.properties);
   descend(copy, original);
   return copy;
 }

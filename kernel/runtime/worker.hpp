@@ -81,24 +81,23 @@ class Worker {
   // Moving messages.
 
   template <class Target>
-  void hand(Target& stage, Message&& message) {
+  void hand(Target& stage, Batch&& messages) {
     if (&stage.worker() == this) [[likely]] {
-      stage.accept(std::move(message));
+      stage.accept(std::move(messages));
     } else {
-      crossings_.send(stage, stage.worker().index_, std::move(message));
+      crossings_.send(stage, stage.worker().index_, std::move(messages));
     }
   }
 
   template <class Target>
-  void hand_to_each(const std::vector<Target*>& stages, Message&& message) {
-    if (stages.size() > 1) [[unlikely]] {
-      for (Stage* stage : std::span(stages).first(stages.size() - 1)) hand_copy(*stage, message);
-    }
-    hand(*stages.back(), std::move(message));
+  void hand_to_each(const std::vector<Target*>& stages, Batch&& messages) {
+    for (Stage* stage : std::span(stages).first(stages.size() - 1)) hand_copies(*stage, messages);
+    hand(*stages.back(), std::move(messages));
   }
 
   /// A copy for fan-out. It shares the body, the properties and the lineage.
-  Message duplicate(const Message& message);
+  Message duplicate(Envelope& original);
+  void hand_copies(Stage& stage, const Batch& messages);
 
   /// Makes a new message a descendant of `parent`, which must have a lineage record.
   void descend(Message& child, const Envelope& parent);
@@ -150,7 +149,6 @@ class Worker {
   void report(Event event) { commons_.events.send(index_, std::move(event)); }
 
  private:
-  void hand_copy(Stage& stage, const Message& message);
   std::size_t run_pollers();
 
   // What other workers read has a line to itself.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -34,6 +35,9 @@ class Filter {
  public:
   virtual ~Filter() = default;
   virtual void apply(Message& message, FilterContext& context) = 0;
+
+  /// A filter that promises to leave the message alone spares the route the means to undo changes.
+  [[nodiscard]] virtual bool only_reads() const noexcept { return false; }
 };
 
 /// A function of the message, or of the message and its context. It returns nothing, so that a
@@ -44,6 +48,11 @@ concept FilterFunction = requires(F function, Message& message) {
 } || requires(F function, Message& message, FilterContext& context) {
   { function(message, context) } -> std::same_as<void>;
 };
+
+/// Declared with exactly these parameters. Trying a call would not do: a generic lambda that changes
+/// its message fails to compile when tried with a constant one.
+template <class F, class... Parameters>
+concept Takes = std::same_as<decltype(std::function(std::declval<F>())), std::function<void(Parameters...)>>;
 
 template <FilterFunction F>
 std::unique_ptr<Filter> make_filter(F function) {
@@ -56,6 +65,9 @@ std::unique_ptr<Filter> make_filter(F function) {
       } else {
         function_(message, context);
       }
+    }
+    [[nodiscard]] bool only_reads() const noexcept override {
+      return Takes<F, const Message&> || Takes<F, const Message&, FilterContext&>;
     }
 
    private:

@@ -62,6 +62,9 @@ class SpscRing {
     return seen_published_ - popped_;
   }
 
+  /// How many items have ever been popped.
+  [[nodiscard]] std::size_t popped() const noexcept { return popped_; }
+
   /// Requires `ahead < available()`.
   [[nodiscard]] const T& peek(std::size_t ahead = 0) const noexcept {
     return slots_[(popped_ + ahead) & mask_];

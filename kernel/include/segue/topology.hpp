@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <memory>
 #include <string>
@@ -40,9 +41,13 @@ class Locker {
   Declaration& inlet(std::string name, InputOptions options = {});
 
   /// An output that calls the host on a worker, one message at a time. If the callback throws, the
-  /// message goes to the error queue.
-  Declaration& outlet(std::string name, std::function<void(Message)> callback,
-                      OutputOptions options = {});
+  /// message goes to the error queue. It takes a `Message` to own, or, a little faster, a
+  /// `const Message&` to read.
+  template <std::invocable<Message> F>
+  Declaration& outlet(std::string name, F callback, OutputOptions options = {}) {
+    using Argument = std::conditional_t<Takes<F, const Message&>, const Message&, Message>;
+    return output(std::move(name), calling(std::function<void(Argument)>(std::move(callback))), options);
+  }
 
   /// An output that a host thread reads: see `Engine::consumer`.
   Declaration& outlet(std::string name, OutputOptions options = {});
@@ -61,6 +66,8 @@ class Locker {
   friend class Topology;
   Locker(std::shared_ptr<Declarations> declarations, std::string name)
       : declarations_(std::move(declarations)), name_(std::move(name)) {}
+  template <class Argument>
+  static PointType calling(std::function<void(Argument)> callback);
   PointDeclaration& add_point(std::string name, Mode mode);
 
   std::shared_ptr<Declarations> declarations_;

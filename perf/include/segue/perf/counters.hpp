@@ -42,8 +42,8 @@ struct Work {
   Number ring_full{};  ///< Those of them that had to wait for room in the ring.
 };
 
-inline void count(Traffic<Counter>& traffic, std::uint64_t bytes) noexcept {
-  traffic.messages.add();
+inline void count(Traffic<Counter>& traffic, std::uint64_t messages, std::uint64_t bytes) noexcept {
+  traffic.messages.add(messages);
   traffic.bytes.add(bytes);
 }
 
