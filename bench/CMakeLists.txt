@@ -31,6 +31,9 @@ add_executable(segue_bench
   support/sockets.cpp
 )
 segue_target(segue_bench)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(segue_bench PRIVATE -Wno-stringop-overflow) # A false alarm in moodycamel
+endif()
 add_dependencies(segue_bench segue)
 target_include_directories(segue_bench SYSTEM PRIVATE
   ${SEGUE_CONCURRENTQUEUE_DIR} ${SEGUE_ATOMIC_QUEUE_DIR} ${SEGUE_BOOST_DIR}

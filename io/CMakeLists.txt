@@ -4,6 +4,7 @@ pkg_check_modules(SEGUE_URING REQUIRED IMPORTED_TARGET liburing>=2.3)
 segue_library(io
   formats/hl7/acknowledgement.cpp
   formats/hl7/header.cpp
+  framing/find_either.cpp
   framing/framer.cpp
   reactor/address.cpp
   reactor/epoll_reactor.cpp

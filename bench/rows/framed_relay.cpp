@@ -10,6 +10,7 @@
 
 #include "bench/rows/rows.hpp"
 #include "bench/support/contest.hpp"
+#include "bench/support/cores.hpp"
 #include "bench/support/servers.hpp"
 #include "bench/support/sockets.hpp"
 
@@ -55,15 +56,21 @@ struct Stream {
     const std::size_t to_send = messages * sending.frame_bytes();
     const std::size_t to_receive = messages * expected.frame_bytes();
     std::vector<char> buffer(std::size_t{256} << 10);
+    const Time deadline = now() + std::chrono::seconds(30);
     for (std::size_t sent = 0, received = 0; received < to_receive;) {
       const std::size_t back = received / expected.frame_bytes() * sending.frame_bytes();
       const bool may_send = sent < to_send && sent - back < most_under_way_bytes;
       std::array<pollfd, 2> ready{{{out.get(), POLLIN, 0}, {may_send ? in.get() : -1, POLLOUT, 0}}};
-      require(poll(ready.data(), ready.size(), 10'000) > 0, "a contestant stalled");
-      if (ready[0].revents != 0) received = compare(receive_some(out, buffer), received);
-      if (ready[1].revents != 0) {
+      // Spinning, so that no contestant is charged for waking the load's core.
+      while (poll(ready.data(), ready.size(), 0) == 0)
+        require(now() < deadline, "a contestant stalled");
+      if (ready[0].revents !=
+          0) {  // Reading comes first, so that no contestant waits for its receiver.
+        received = compare(receive_some(out, buffer), received);
+      } else {
         const std::string_view bytes = sending.between(sent, to_send);
-        const ssize_t taken = send(in.get(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+        const ssize_t taken =
+            send(in.get(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
         sent += static_cast<std::size_t>(std::max<ssize_t>(taken, 0));
       }
     }
@@ -81,8 +88,7 @@ struct Stream {
   }
 };
 
-Stream mllp_stream(std::uint16_t port, const Descriptor& listener, std::size_t size) {
-  const Pattern frames(size, "\x0B", "\x1C\r");
+Stream relayed(std::uint16_t port, const Descriptor& listener, const Pattern& frames) {
   return {connect_to(port), accept_one(listener), frames, frames};
 }
 
@@ -102,13 +108,23 @@ struct Field {
   std::size_t size;
   Descriptor listener = listen_on_free_port();
 
-  std::uint16_t segue_port = free_port();
-  Server segue = segue_relay(segue_port, port_of(listener), {.input = "ack = 'none'", .output = "ack = 'none'"});
-  Stream through_segue = mllp_stream(segue_port, listener, size);
+  Pattern mllp{size, "\x0B", "\x1C\r"};
+  Pattern prefixed{size, {0, 0, static_cast<char>(size >> 8U), static_cast<char>(size)}, ""};
+
+  std::uint16_t prefix_port = free_port();
+  Server prefix_relay =
+      segue_relay(prefix_port, port_of(listener),
+                  {.input = "framing = 'length-prefix'", .output = "framing = 'length-prefix'"});
+  Stream through_prefix = relayed(prefix_port, listener, prefixed);
+
+  std::uint16_t mllp_port = free_port();
+  Server mllp_relay = segue_relay(mllp_port, port_of(listener),
+                                  {.input = "ack = 'none'", .output = "ack = 'none'"});
+  Stream through_mllp = relayed(mllp_port, listener, mllp);
 
   std::uint16_t haproxy_port = free_port();
   Server haproxy = haproxy_relay(haproxy_port, port_of(listener), std::size_t{256} << 10);
-  Stream through_haproxy = mllp_stream(haproxy_port, listener, size);
+  Stream through_haproxy = relayed(haproxy_port, listener, mllp);
 
   std::uint16_t nats_port = free_port();
   Server nats = nats_server(nats_port);
@@ -117,8 +133,9 @@ struct Field {
                       Pattern(size, text::join("MSG s 1 ", size, "\r\n"), "\r\n")};
 
   Figures round() {
-    const std::size_t messages = (std::size_t{400} << 20) / size;
-    return {{"Segue", through_segue.millions_a_cpu_second(segue, messages)},
+    const std::size_t messages = (std::size_t{160} << 20) / size;
+    return {{"Segue, length prefix", through_prefix.millions_a_cpu_second(prefix_relay, messages)},
+            {"Segue, MLLP", through_mllp.millions_a_cpu_second(mllp_relay, messages)},
             {"NATS", through_nats.millions_a_cpu_second(nats, messages / 2)},
             {"floor", through_haproxy.millions_a_cpu_second(haproxy, messages)}};
   }
@@ -128,11 +145,16 @@ struct Field {
 
 void enter_framed_relay() {
   for (const std::size_t size : {200UL, 1024UL}) {
-    enter({.name = text::join("framed_relay/", size),
-           .title = "millions of messages a CPU-second over TCP; the floor is HAProxy copying bytes",
-           .rounds = 11,
-           .prepare = [size]() -> Round { return [field = std::make_shared<Field>(size)] { return field->round(); }; },
-           .targets = {at_least(size == 200 ? 3 : 2, "Segue", "NATS"), shown("Segue", "floor")}});
+    enter(
+        {.name = text::join("framed_relay/", size),
+         .title = "millions of messages a CPU-second over TCP; the floor is HAProxy copying bytes",
+         .rounds = 21,
+         .prepare = [size]() -> Round {
+           return [field = std::make_shared<Field>(size)] { return field->round(); };
+         },
+         .targets = {at_least(size == 200 ? 3 : 2, "Segue, length prefix", "NATS"),
+                     at_least(size == 200 ? 3 : 2, "Segue, MLLP", "NATS"),
+                     shown("Segue, MLLP", "floor")}});
   }
 }
 

@@ -27,7 +27,8 @@ Figures round() {
   const Time start = now();
   std::this_thread::sleep_for(2s);
   return {{"ready, ms", ready_ms},
-          {"percent of a core", 100 * (segue.cpu_seconds() - cpu_before) * 1e9 / ns_between(start, now())},
+          {"percent of a core",
+           100 * (segue.cpu_seconds() - cpu_before) * 1e9 / ns_between(start, now())},
           {"resident, MB", segue.resident_megabytes()}};
 }
 
@@ -38,7 +39,8 @@ void enter_idle() {
          .title = "the program with default settings and 100 open connections",
          .rounds = 3,
          .prepare = [] { return round; },
-         .targets = {at_most(0.5, "percent of a core"), at_most(50, "resident, MB"), at_most(200, "ready, ms")}});
+         .targets = {at_most(0.5, "percent of a core"), at_most(50, "resident, MB"),
+                     at_most(200, "ready, ms")}});
 }
 
 }  // namespace segue::bench

@@ -18,8 +18,10 @@ namespace {
 
 constexpr std::size_t senders = 64;
 constexpr std::size_t message_bytes = 1024;
-constexpr std::string_view message_head = "\x0BMSH|^~\\&|LAB|NORTH|EHR|MAIN|20270101120000||ORU^R01^ORU_R01|";
-constexpr std::string_view ack_head = "\x0BMSH|^~\\&|EHR|MAIN|LAB|NORTH|20270101120000||ACK^R01^ACK|1|P|2.5\rMSA|AA|";
+constexpr std::string_view message_head =
+    "\x0BMSH|^~\\&|LAB|NORTH|EHR|MAIN|20270101120000||ORU^R01^ORU_R01|";
+constexpr std::string_view ack_head =
+    "\x0BMSH|^~\\&|EHR|MAIN|LAB|NORTH|20270101120000||ACK^R01^ACK|1|P|2.5\rMSA|AA|";
 constexpr std::string_view trailer = "\r\x1C\r";
 
 /// Senders that each wait for their acknowledgement, and the receiver that answers every message.
@@ -31,7 +33,8 @@ class Hospital {
       add(connect_to(port)).control_id = sender;
       expected_[sender] = sender;
     }
-    for (std::size_t receiver = 0; receiver < receivers; ++receiver) add(accept_one(listener)).is_receiver = true;
+    for (std::size_t receiver = 0; receiver < receivers; ++receiver)
+      add(accept_one(listener)).is_receiver = true;
     rest_of_message_ = "|P|2.5\rOBX|1|TX|||";
     rest_of_message_.resize(message_bytes - message_head.size(), 'x');
   }
@@ -67,7 +70,10 @@ class Hospital {
   void send_next(const End& sender) {
     if (unsent_ == 0) return;
     --unsent_;
-    out_.assign(message_head).append(std::to_string(sender.control_id)).append(rest_of_message_).append(trailer);
+    out_.assign(message_head)
+        .append(std::to_string(sender.control_id))
+        .append(rest_of_message_)
+        .append(trailer);
     send_all(sender.socket, out_);
   }
 
@@ -75,7 +81,8 @@ class Hospital {
     end.unread += receive_some(end.socket, buffer_);
     std::string_view rest = end.unread;
     answers_.clear();
-    for (std::size_t fs = rest.find('\x1C'); fs < rest.size() - 1 && !rest.empty(); fs = rest.find('\x1C')) {
+    for (std::size_t fs = rest.find('\x1C'); fs < rest.size() - 1 && !rest.empty();
+         fs = rest.find('\x1C')) {
       end.is_receiver ? take_message(rest.substr(0, fs)) : take_ack(end, rest.substr(0, fs));
       rest.remove_prefix(fs + 2);
     }
@@ -88,13 +95,15 @@ class Hospital {
     std::size_t id = 0;
     const char* after = std::from_chars(frame.begin() + message_head.size(), frame.end(), id).ptr;
     require(std::string_view(after, frame.end() - 1) == rest_of_message_, "a message was damaged");
-    require(std::exchange(expected_[id % senders], id + senders) == id, "messages were lost or reordered");
+    require(std::exchange(expected_[id % senders], id + senders) == id,
+            "messages were lost or reordered");
     answers_.append(ack_head).append(std::to_string(id)).append(trailer);
     --undelivered_;
   }
 
   void take_ack(End& sender, std::string_view frame) {
-    require(frame.ends_with("\rMSA|AA|" + std::to_string(sender.control_id) + "\r"), "a wrong acknowledgement");
+    require(frame.ends_with("\rMSA|AA|" + std::to_string(sender.control_id) + "\r"),
+            "a wrong acknowledgement");
     sender.control_id += senders;
     --unacknowledged_;
     send_next(sender);
@@ -129,7 +138,8 @@ struct Field {
   Hospital through_segue{segue_port, listener, 1};
 
   std::uint16_t epoll_port = free_port();
-  Server segue_on_epoll = segue_relay(epoll_port, port_of(listener), {.engine = "io = 'epoll'", .output = "window = 64"});
+  Server segue_on_epoll = segue_relay(epoll_port, port_of(listener),
+                                      {.engine = "io = 'epoll'", .output = "window = 64"});
   Hospital through_epoll{epoll_port, listener, 1};
 
   std::uint16_t haproxy_port = free_port();
@@ -149,10 +159,13 @@ struct Field {
 
 void enter_mllp_relay() {
   enter({.name = "mllp_relay",
-         .title = "thousands of 1 KiB messages a CPU-second from 64 senders that wait; HAProxy relays "
-                  "the receiver's acknowledgement blind, where Segue gives its own",
+         .title =
+             "thousands of 1 KiB messages a CPU-second from 64 senders that wait; HAProxy relays "
+             "the receiver's acknowledgement blind, where Segue gives its own",
          .rounds = 11,
-         .prepare = []() -> Round { return [field = std::make_shared<Field>()] { return field->round(); }; },
+         .prepare = []() -> Round {
+           return [field = std::make_shared<Field>()] { return field->round(); };
+         },
          .targets = {at_least(1.5, "Segue", "HAProxy"), shown("Segue on epoll", "HAProxy")}});
 }
 

@@ -50,8 +50,9 @@ void spin_push(SpscRing<T>& ring, const T& item) {
 // The callback answers through a bare ring, as the floor does.
 void segue_callback(Figures& figures, std::size_t trips) {
   SpscRing<std::size_t> back(slots);
-  Engine engine = routed_path(Idle::spin,
-      [&back](const Message& message) { spin_push<std::size_t>(back, static_cast<unsigned char>(message.body()[0])); });
+  Engine engine = routed_path(Idle::spin, [&back](const Message& message) {
+    spin_push<std::size_t>(back, static_cast<unsigned char>(message.body()[0]));
+  });
   Producer producer = engine.producer("In");
   measure(figures, "Segue", trips, [&](std::string_view body) {
     producer.send(body);
@@ -90,14 +91,16 @@ void zeromq_polling(Figures& figures, std::size_t trips) {
   const ZeroMqPair pair;
   const std::jthread echo = on_far_core([&] {
     for (std::size_t trip = 0; trip < trips; ++trip) {
-      ZeroMqPair::receive(pair.far(), ZMQ_DONTWAIT,
-                          [&](std::string_view body) { ZeroMqPair::send(pair.far(), body.substr(0, 1)); });
+      ZeroMqPair::receive(pair.far(), ZMQ_DONTWAIT, [&](std::string_view body) {
+        ZeroMqPair::send(pair.far(), body.substr(0, 1));
+      });
     }
   });
   measure(figures, "ZeroMQ", trips, [&](std::string_view body) {
     char first = 0;
     ZeroMqPair::send(pair.near(), body);
-    ZeroMqPair::receive(pair.near(), ZMQ_DONTWAIT, [&first](std::string_view reply) { first = reply[0]; });
+    ZeroMqPair::receive(pair.near(), ZMQ_DONTWAIT,
+                        [&first](std::string_view reply) { first = reply[0]; });
     return first;
   });
 }
@@ -119,7 +122,8 @@ void enter_round_trip() {
          .rounds = 31,
          .prepare = [] { return round; },
          .targets = {at_most(1.5, "Segue p50", "floor p50"), at_most(2, "Segue p99", "floor p99"),
-                     shown("Segue to a consumer p50", "floor p50"), shown("ZeroMQ p50", "Segue p50")}});
+                     shown("Segue to a consumer p50", "floor p50"),
+                     shown("ZeroMQ p50", "Segue p50")}});
 }
 
 }  // namespace segue::bench

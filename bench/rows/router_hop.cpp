@@ -54,7 +54,8 @@ class Circle {
     while (hops_left_ > 0) engine_.poll();
     const double time_ns = ns_between(start, now());
     allocations_ = memory_.allocations() - allocations_before;
-    require(engine_.drain(std::chrono::seconds(10)) && addresses_ == 0, "a message was lost, or its body copied");
+    require(engine_.drain(std::chrono::seconds(10)) && addresses_ == 0,
+            "a message was lost, or its body copied");
     return time_ns / hops;
   }
 
@@ -62,7 +63,9 @@ class Circle {
 
  private:
   Topology topology(std::size_t routes, Spacing spacing) {
-    const auto name = [routes](std::size_t place) { return text::join("hop-", 10'000 + (place % routes)); };
+    const auto name = [routes](std::size_t place) {
+      return text::join("hop-", 10'000 + (place % routes));
+    };
     Topology built;
     built.inlet("In", {.memory_budget = std::size_t{1} << 30});
     built.router_output("Dispatch");
@@ -135,13 +138,13 @@ Round prepare() {
 
 void enter_router_hop() {
   enter({.name = "router_hop",
-         .title = "nanoseconds for a route whose filter sets the destination, and its router, among "
-                  "100 destinations or 10,000",
+         .title =
+             "nanoseconds for a route whose filter sets the destination, and its router, among "
+             "100 destinations or 10,000",
          .rounds = 21,
          .prepare = prepare,
          .targets = {at_most(1, "hop", "steady_clock::now()"), at_most(1.1, "hop at 1 MiB", "hop"),
-                     at_most(2, "hop among 10,000", "hop"),
-                     never("allocations"),
+                     at_most(2, "hop among 10,000", "hop"), never("allocations"),
                      shown("scattered hop among 10,000", "hop")}});
 }
 

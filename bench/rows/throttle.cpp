@@ -16,7 +16,8 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Each release is due one gap after the one before.
-void judge(Figures& figures, const std::string& name, const std::vector<Time>& releases, std::int64_t rate) {
+void judge(Figures& figures, const std::string& name, const std::vector<Time>& releases,
+           std::int64_t rate) {
   const double gap_ns = 1e9 / static_cast<double>(rate);
   std::vector<double> lateness_ns;
   for (std::size_t next = 1; next < releases.size(); ++next) {
@@ -24,8 +25,8 @@ void judge(Figures& figures, const std::string& name, const std::vector<Time>& r
   }
   figures[name + " short gaps"] =
       static_cast<double>(std::ranges::count_if(lateness_ns, [](double late) { return late < 0; }));
-  figures[name + " share of rate"] =
-      gap_ns * static_cast<double>(lateness_ns.size()) / ns_between(releases.front(), releases.back());
+  figures[name + " share of rate"] = gap_ns * static_cast<double>(lateness_ns.size()) /
+                                     ns_between(releases.front(), releases.back());
   figures[name + " p99 lateness, ns"] = percentile(lateness_ns, 0.99);
 }
 
@@ -75,7 +76,8 @@ void enter_throttle() {
            .rounds = 7,
            .prepare = [round] { return round; },
            .targets = {never("spinning short gaps"), never("adaptive short gaps"),
-                       at_least(0.97, "spinning share of rate"), at_least(0.97, "adaptive share of rate"),
+                       at_least(0.97, "spinning share of rate"),
+                       at_least(0.97, "adaptive share of rate"),
                        at_most(1000, "spinning p99 lateness, ns")}});
   }
 }

@@ -29,7 +29,8 @@ constexpr std::size_t most_under_way = 4096;
 
 /// One contestant's turn.
 struct Run {
-  Run(std::size_t bytes, std::size_t messages) : size(bytes), count(messages), payloads(bytes), checker(bytes) {}
+  Run(std::size_t bytes, std::size_t messages)
+      : size(bytes), count(messages), payloads(bytes), checker(bytes) {}
 
   double finish(Time start) const {
     const double rate = millions_a_second(count, start);
@@ -62,7 +63,8 @@ struct Run {
 
 template <class Argument = const Message&, class Send>
 double through_segue(Run& run, Send send) {
-  Engine engine = routed_path(Idle::adaptive, [&run](Argument message) { run.checker.check(message.body()); });
+  Engine engine =
+      routed_path(Idle::adaptive, [&run](Argument message) { run.checker.check(message.body()); });
   Producer producer = engine.producer("In");
   const Time start = now();
   for (std::size_t sent = 0; sent < run.count; sent += batch) send(producer);
@@ -101,7 +103,8 @@ double moodycamel_bulk(Run run) {
   std::jthread consumer = on_far_core([&] {
     std::array<char*, 4 * batch> blocks{};
     while (run.checker.count() < run.count) {
-      const std::size_t taken = queue.try_dequeue_bulk_from_producer(token, blocks.begin(), blocks.size());
+      const std::size_t taken =
+          queue.try_dequeue_bulk_from_producer(token, blocks.begin(), blocks.size());
       for (char* block : std::span(blocks).first(taken)) run.consume(block);
     }
   });
@@ -120,11 +123,13 @@ double zeromq_inproc(Run run) {
   const ZeroMqPair pair;
   std::jthread consumer = on_far_core([&] {
     while (run.checker.count() < run.count) {
-      ZeroMqPair::receive(pair.far(), 0, [&run](std::string_view body) { run.checker.check(body); });
+      ZeroMqPair::receive(pair.far(), 0,
+                          [&run](std::string_view body) { run.checker.check(body); });
     }
   });
   const Time start = now();
-  for (std::size_t sent = 0; sent < run.count; ++sent) ZeroMqPair::send(pair.near(), run.payloads.next());
+  for (std::size_t sent = 0; sent < run.count; ++sent)
+    ZeroMqPair::send(pair.near(), run.payloads.next());
   consumer.join();
   return run.finish(start);
 }
@@ -141,7 +146,8 @@ class PinTbbWorker final : public tbb::task_scheduler_observer {
 double tbb_flow_graph(Run run) {
   const PinTbbWorker pin;
   tbb::flow::graph graph;
-  tbb::flow::function_node<char*> node(graph, tbb::flow::serial, [&run](char* block) { run.consume(block); });
+  tbb::flow::function_node<char*> node(graph, tbb::flow::serial,
+                                       [&run](char* block) { run.consume(block); });
   const Time start = now();
   for (std::size_t sent = 0; sent < run.count; ++sent) {
     if (sent % batch == 0) run.wait_for_room(sent);
@@ -155,7 +161,8 @@ double tbb_flow_graph(Run run) {
 double bare_ring(Run run) {
   SpscRing<const char*> ring(most_under_way);
   std::vector<char> memory((most_under_way * run.size) + detail::cache_line);
-  char* first = memory.data() + (-reinterpret_cast<std::uintptr_t>(memory.data()) % detail::cache_line);
+  char* first =
+      memory.data() + (-reinterpret_cast<std::uintptr_t>(memory.data()) % detail::cache_line);
   std::jthread consumer = on_far_core([&] {
     while (run.checker.count() < run.count) {
       for (std::size_t left = std::min(ring.available(), 4 * batch); left > 0; --left) {
@@ -191,12 +198,14 @@ void enter_throughput() {
               {"Segue, in batches", segue_batched({size, count})},
               {"Segue, claim and commit", segue_claimed({size, count})}};
     };
-    enter({.name = text::join("throughput/", size),
-           .title = "millions of messages a second, from a host thread to a callback on another core",
-           .rounds = 15,
-           .prepare = [round] { return round; },
-           .targets = {at_least(2, "Segue", "moodycamel"), at_least(size == 64 ? 5 : 2, "Segue", "ZeroMQ"),
-                       at_least(2, "Segue", "oneTBB"), shown("Segue", "floor")}});
+    enter(
+        {.name = text::join("throughput/", size),
+         .title = "millions of messages a second, from a host thread to a callback on another core",
+         .rounds = 15,
+         .prepare = [round] { return round; },
+         .targets = {at_least(2, "Segue", "moodycamel"),
+                     at_least(size == 64 ? 5 : 2, "Segue", "ZeroMQ"),
+                     at_least(2, "Segue", "oneTBB"), shown("Segue", "floor")}});
   }
 }
 

@@ -65,9 +65,10 @@ bool print_verdict(const Record& record, const Target& target) {
                    (is_floor ? judged >= target.value : judged <= target.value);
 
   const char* verdict = met ? "met" : "MISSED";
-  std::cout << "  " << std::left << std::setw(7) << (target.bound == Target::Bound::none ? "" : verdict)
-            << target.numerator << (target.denominator.empty() ? "" : " / ") << target.denominator
-            << " = " << judged << " (rounds: " << least << " to " << most << ")";
+  std::cout << "  " << std::left << std::setw(7)
+            << (target.bound == Target::Bound::none ? "" : verdict) << target.numerator
+            << (target.denominator.empty() ? "" : " / ") << target.denominator << " = " << judged
+            << " (rounds: " << least << " to " << most << ")";
   if (target.bound != Target::Bound::none) {
     std::cout << ", target " << (is_floor ? "at least " : "at most ") << target.value;
   }
@@ -98,7 +99,8 @@ bool print_verdicts() {
       continue;
     }
     for (const auto& [name, value] : record.rounds.front()) {
-      std::cout << "         " << std::left << std::setw(44) << name << median(ratios(record, name)) << '\n';
+      std::cout << "         " << std::left << std::setw(44) << name << median(ratios(record, name))
+                << '\n';
     }
     for (const Target& target : record.contest.targets) all_met &= print_verdict(record, target);
   }
@@ -110,7 +112,8 @@ void require(bool holds, const char* what) {
 }
 
 double percentile(std::vector<double>& values, double fraction) {
-  const auto rank = values.begin() + static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size() - 1));
+  const auto rank = values.begin() +
+                    static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size() - 1));
   std::ranges::nth_element(values, rank);
   return *rank;
 }

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-/// A contest runs Segue, its peers and a floor in short rounds, one after another, and judges by the
-/// median of each round's ratio. On a virtual machine the cost of crossing cores changes from second
-/// to second, so only figures from the same round compare.
+/// A contest runs Segue, its peers and a floor in short rounds, one after another, and judges by
+/// the median of each round's ratio. On a virtual machine the cost of crossing cores changes from
+/// second to second, so only figures from the same round compare.
 namespace segue::bench {
 
 /// What one round measured, by name.
@@ -30,7 +30,9 @@ inline Target at_least(double value, std::string numerator, std::string denomina
 inline Target at_most(double value, std::string numerator, std::string denominator = "") {
   return {std::move(numerator), std::move(denominator), Target::Bound::at_most, value};
 }
-inline Target never(std::string count) { return {std::move(count), "", Target::Bound::at_most, 0, true}; }
+inline Target never(std::string count) {
+  return {std::move(count), "", Target::Bound::at_most, 0, true};
+}
 inline Target shown(std::string numerator, std::string denominator) {
   return {std::move(numerator), std::move(denominator)};
 }

@@ -15,7 +15,8 @@ template <class... Callback>
 Engine routed_path(Idle idle, Callback... callback) {
   Topology topology;
   topology.inlet("In");
-  topology.router_output("Dispatch", {.delivery = Delivery::static_destination, .static_destination = {"Second In"}});
+  topology.router_output(
+      "Dispatch", {.delivery = Delivery::static_destination, .static_destination = {"Second In"}});
   topology.router_input("Second In");
   topology.outlet("Out", callback...);
   topology.route("First")

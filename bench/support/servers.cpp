@@ -55,7 +55,8 @@ void Server::wait_until_ready() const {
 double Server::cpu_seconds() const {
   clockid_t clock{};
   timespec time{};
-  require(clock_getcpuclockid(process_, &clock) == 0 && clock_gettime(clock, &time) == 0, "a server has ended");
+  require(clock_getcpuclockid(process_, &clock) == 0 && clock_gettime(clock, &time) == 0,
+          "a server has ended");
   return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
 }
 
@@ -66,20 +67,24 @@ double Server::resident_megabytes() const {
 }
 
 Server segue_relay(std::uint16_t from, std::uint16_t to, const RelaySettings& settings) {
-  return {{SEGUE_PROGRAM, "run"}, text::join(R"(
+  return {{SEGUE_PROGRAM, "run"},
+          text::join(R"(
     [engine]
     durability = "memory"
-    )", settings.engine, R"(
+    )",
+                     settings.engine, R"(
     [[point]]
     name = "In"
     type = "tcp-server"
     mode = "input"
-    address = "127.0.0.1:)", from, "\"\n", settings.input, R"(
+    address = "127.0.0.1:)",
+                     from, "\"\n", settings.input, R"(
     [[point]]
     name = "Out"
     type = "tcp-client"
     mode = "output"
-    address = "127.0.0.1:)", to, "\"\n", settings.output, R"(
+    address = "127.0.0.1:)",
+                     to, "\"\n", settings.output, R"(
     [[route]]
     name = "Relay"
     inputs = ["In"]
@@ -87,23 +92,28 @@ Server segue_relay(std::uint16_t from, std::uint16_t to, const RelaySettings& se
 }
 
 Server haproxy_relay(std::uint16_t from, std::uint16_t to, std::size_t buffer_bytes) {
-  return {{SEGUE_HAPROXY, "-db", "-f"}, text::join(R"(
+  return {{SEGUE_HAPROXY, "-db", "-f"},
+          text::join(R"(
     global
       nbthread 1
       maxconn 256
-      tune.bufsize )", buffer_bytes, R"(
+      tune.bufsize )",
+                     buffer_bytes, R"(
     listen relay
       mode tcp
       timeout connect 10s
       timeout client 1h
       timeout server 1h
-      bind 127.0.0.1:)", from, R"(
-      server far 127.0.0.1:)", to, "\n")};
+      bind 127.0.0.1:)",
+                     from, R"(
+      server far 127.0.0.1:)",
+                     to, "\n")};
 }
 
 // Go sizes its scheduler to the one CPU that it is given.
 Server nats_server(std::uint16_t port) {
-  return {{SEGUE_NATS_SERVER, "-c"}, text::join("listen: 127.0.0.1:", port, "\nping_interval: \"1h\"\n")};
+  return {{SEGUE_NATS_SERVER, "-c"},
+          text::join("listen: 127.0.0.1:", port, "\nping_interval: \"1h\"\n")};
 }
 
 }  // namespace segue::bench

@@ -35,12 +35,15 @@ io::Address loopback(std::uint16_t port) {
 Descriptor listen_on_free_port() {
   Descriptor socket = open_socket();
   const io::Address address = loopback(0);
-  require(bind(socket.get(), address.data(), address.size()) == 0 && listen(socket.get(), SOMAXCONN) == 0,
+  require(bind(socket.get(), address.data(), address.size()) == 0 &&
+              listen(socket.get(), SOMAXCONN) == 0,
           "cannot listen");
   return socket;
 }
 
-std::uint16_t port_of(const Descriptor& listener) { return io::Address::local_of(listener.get()).port(); }
+std::uint16_t port_of(const Descriptor& listener) {
+  return io::Address::local_of(listener.get()).port();
+}
 
 Descriptor accept_one(const Descriptor& listener) {
   return tune(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));

@@ -23,7 +23,9 @@ class ZeroMqPair {
   [[nodiscard]] void* near() const noexcept { return near_.get(); }
   [[nodiscard]] void* far() const noexcept { return far_.get(); }
 
-  static void send(void* socket, std::string_view body) { zmq_send(socket, body.data(), body.size(), 0); }
+  static void send(void* socket, std::string_view body) {
+    zmq_send(socket, body.data(), body.size(), 0);
+  }
 
   /// With `ZMQ_DONTWAIT` it polls. The message is used where it lies.
   template <class Use>

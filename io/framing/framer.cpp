@@ -5,6 +5,9 @@
 #include <string>
 #include <utility>
 
+#include <segue/text.hpp>
+
+#include "io/framing/find_either.hpp"
 #include "io/reactor/tuning.hpp"
 
 namespace segue::io {
@@ -26,17 +29,30 @@ bool can_interrupt(const Framing& framing) {
          framing.end.find(first) == npos;
 }
 
+// These two are for delimiters, which are too short to be worth a call to the library.
+
+bool stands_at(std::string_view bytes, std::size_t place, std::string_view delimiter) noexcept {
+  if (bytes.size() - place < delimiter.size()) return false;
+  for (const char byte : delimiter) {
+    if (bytes[place++] != byte) return false;
+  }
+  return true;
+}
+
+char* copy_short(std::string_view bytes, char* out) noexcept {
+  if (bytes.empty() || bytes.size() > 2) return out + bytes.copy(out, bytes.size());
+  out[0] = bytes.front();
+  out[bytes.size() - 1] = bytes.back();
+  return out + bytes.size();
+}
+
 /// How many bytes at the end of `bytes` could be the beginning of `delimiter`.
 std::size_t overlap(std::string_view bytes, std::string_view delimiter) noexcept {
   std::size_t length = delimiter.size() - 1;
-  while (!bytes.ends_with(delimiter.substr(0, length))) --length;
+  while (length > bytes.size() ||
+         !stands_at(bytes, bytes.size() - length, delimiter.substr(0, length)))
+    --length;
   return length;
-}
-
-/// For delimiters, which are too short to be worth a call to memcpy.
-char* copy_short(std::string_view bytes, char* out) noexcept {
-  for (const char byte : bytes) *out++ = byte;
-  return out;
 }
 
 }  // namespace
@@ -58,11 +74,25 @@ Framer::Framer(Framing framing, std::size_t max_frame)
       max_frame_(max_frame),
       head_size_(framing_.kind == Framing::Kind::length_prefix ? framing_.length_bytes
                                                                : framing_.start.size()),
-      start_interrupts_(can_interrupt(framing_)) {}
+      start_interrupts_(can_interrupt(framing_)),
+      identity_(text::join("framing:", static_cast<int>(framing_.kind), ":", head_size_, ":",
+                           framing_.start, framing_.end)) {}
+
+/// The first end, or start that interrupts, from `from` on. With neither, `bytes.size()`.
+[[gnu::always_inline]] inline std::size_t Framer::find_delimiter(std::string_view bytes,
+                                                                 std::size_t from) const noexcept {
+  const std::string_view end = framing_.end;
+  const std::string_view start = start_interrupts_ ? framing_.start : end;
+  for (;; ++from) {
+    from = find_either(bytes, from, end.front(), start.front());
+    if (from == bytes.size() || stands_at(bytes, from, end) || stands_at(bytes, from, start))
+      return from;
+  }
+}
 
 Cut Framer::cut(std::string_view bytes, std::size_t searched) const noexcept {
   if (framing_.kind == Framing::Kind::length_prefix) return cut_prefixed(bytes);
-  if (!bytes.starts_with(framing_.start)) [[unlikely]] {
+  if (!stands_at(bytes, 0, framing_.start)) [[unlikely]] {
     return cut_between_frames(bytes);
   }
   Cut cut = cut_delimited(bytes, searched);
@@ -76,17 +106,17 @@ Cut Framer::cut(std::string_view bytes, std::size_t searched) const noexcept {
   return cut;
 }
 
-inline Cut Framer::cut_delimited(std::string_view bytes, std::size_t searched) const noexcept {
+[[gnu::always_inline]] inline Cut Framer::cut_delimited(std::string_view bytes,
+                                                        std::size_t searched) const noexcept {
   const std::size_t from = std::max(head_size_, searched - std::min(searched, longest_delimiter));
-  // The next start bounds the search for the end, so a run of starts is not searched for each.
-  const std::size_t next_start = start_interrupts_ ? bytes.find(framing_.start, from) : npos;
-  const std::size_t end = bytes.substr(0, next_start).find(framing_.end, from);
-  if (end != npos) [[likely]] {
-    return {Kind::frame, end + framing_.end.size(), bytes.substr(head_size_, end - head_size_)};
+  const std::size_t stop = find_delimiter(bytes, from);
+  const std::string_view content(bytes.data() + head_size_, stop - head_size_);
+  if (stop == bytes.size()) {
+    return {Kind::incomplete, 0,
+            content.substr(0, content.size() - overlap(content, framing_.end))};
   }
-  const std::string_view content = bytes.substr(0, next_start).substr(head_size_);
-  if (next_start != npos) return {Kind::abandoned, next_start, content};
-  return {Kind::incomplete, 0, content.substr(0, content.size() - overlap(content, framing_.end))};
+  if (bytes[stop] != framing_.end.front()) return {Kind::abandoned, stop, content};
+  return {Kind::frame, stop + framing_.end.size(), content};
 }
 
 Cut Framer::cut_between_frames(std::string_view bytes) const noexcept {
@@ -119,15 +149,14 @@ bool Framer::can_carry(std::string_view content) const {
     return content.size() >> (head_size_ * CHAR_BIT) == 0;
   }
   if (content.empty()) return framing_.kind != Framing::Kind::line;
-  if (content.find(framing_.end) != npos) return false;
-  if (start_interrupts_ && content.find(framing_.start) != npos) return false;
+  if (find_delimiter(content, 0) != content.size()) return false;
   // The content's last bytes and the end's first ones must not make an end between them.
   const std::size_t shared = overlap(content, framing_.end);
   return shared == 0 ||
          (framing_.end.substr(0, shared) + framing_.end).find(framing_.end) == shared;
 }
 
-char* Framer::write_head(char* out, std::size_t content_size) const noexcept {
+inline char* Framer::write_head(char* out, std::size_t content_size) const noexcept {
   if (framing_.kind != Framing::Kind::length_prefix) return copy_short(framing_.start, out);
   for (std::size_t place = 0; place < head_size_; ++place) {
     *out++ = static_cast<char>(content_size >> shift_of_length_byte(place));
@@ -137,8 +166,8 @@ char* Framer::write_head(char* out, std::size_t content_size) const noexcept {
 
 void Framer::write(SendQueue& out, std::string_view content) const {
   char* next = out.extend(head_size_ + content.size() + framing_.end.size());
-  next = std::ranges::copy(content, write_head(next, content.size())).out;
-  copy_short(framing_.end, next);
+  next = write_head(next, content.size());
+  copy_short(framing_.end, next + content.copy(next, content.size()));
 }
 
 void Framer::write(SendQueue& out, const Message& message) const {

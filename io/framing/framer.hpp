@@ -41,12 +41,16 @@ class Framer {
   /// False if a receiver would take `content` for something other than one whole frame.
   [[nodiscard]] bool can_carry(std::string_view content) const;
 
+  /// The same for equal framings. Whatever one of them has cut as a frame, each can carry.
+  [[nodiscard]] Key identity() const noexcept { return identity_; }
+
   void write(SendQueue& out, std::string_view content) const;
   void write(SendQueue& out, const Message& message) const;
 
   [[nodiscard]] std::size_t max_frame() const noexcept { return max_frame_; }
 
  private:
+  [[nodiscard]] std::size_t find_delimiter(std::string_view bytes, std::size_t from) const noexcept;
   [[nodiscard]] Cut cut_delimited(std::string_view bytes, std::size_t searched) const noexcept;
   [[nodiscard]] Cut cut_between_frames(std::string_view bytes) const noexcept;
   [[nodiscard]] Cut cut_prefixed(std::string_view bytes) const noexcept;
@@ -57,6 +61,7 @@ class Framer {
   const std::size_t max_frame_;
   const std::size_t head_size_;
   const bool start_interrupts_;
+  const Key identity_;
 };
 
 std::vector<Problem> check(const Framing& framing);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -25,7 +25,7 @@ class ByteBuffer {
     return bytes_.get() + std::exchange(end_, end_ + count);
   }
 
-  void append(std::string_view more) { std::ranges::copy(more, extend(more.size())); }
+  void append(std::string_view more) { more.copy(extend(more.size()), more.size()); }
 
   void consume(std::size_t count) noexcept {
     begin_ += count;
@@ -45,11 +45,11 @@ class ByteBuffer {
   [[gnu::noinline]] void make_room(std::size_t count) {
     const std::string_view held = view();
     if (2 * (held.size() + count) <= capacity_) {
-      std::ranges::copy(held, bytes_.get());
+      std::memmove(bytes_.get(), held.data(), held.size());
     } else {
       const std::size_t capacity = 2 * (held.size() + count);
       auto larger = std::make_unique_for_overwrite<Bytes>(capacity);
-      std::ranges::copy(held, larger.get());
+      held.copy(larger.get(), held.size());
       bytes_ = std::move(larger);
       capacity_ = capacity;
     }

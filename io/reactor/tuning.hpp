@@ -6,7 +6,7 @@
 namespace segue::io::tuning {
 
 /// One receive. Large enough that the kernel's cost for each call is lost in the copying.
-inline constexpr std::size_t receive_bytes = std::size_t{64} << 10;
+inline constexpr std::size_t receive_bytes = std::size_t{128} << 10;
 
 /// Buffers that io_uring may fill before the worker has looked. A short message takes a whole one.
 inline constexpr unsigned receive_buffers = 64;

@@ -4,10 +4,12 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
+#include <span>
 #include <system_error>
 
 #include "io/reactor/reactor.hpp"
 #include "io/reactor/tuning.hpp"
+#include "kernel/runtime/fifo.hpp"
 #include "kernel/runtime/timespec.hpp"
 
 namespace segue::io {
@@ -99,11 +101,13 @@ class UringReactor final : public Reactor {
   std::size_t reap() override {
     std::array<io_uring_cqe*, 128> batch;  // NOLINT(*-member-init): filled by the next line
     const unsigned ready = io_uring_peek_batch_cqe(ring_.get(), batch.data(), batch.size());
-    unsigned done = 0;
-    for (std::size_t bytes = 0; done < ready && bytes < tuning::reap_bytes; ++done) {
-      bytes += complete(*batch[done]);
+    for (const io_uring_cqe* completion : std::span(batch).first(ready)) sort(*completion);
+    io_uring_cq_advance(ring_.get(), ready);
+
+    std::size_t done = ready;
+    for (std::size_t bytes = 0; !task_results_.empty() && bytes < tuning::reap_bytes; ++done) {
+      bytes += complete(task_results_.pop());
     }
-    io_uring_cq_advance(ring_.get(), done);
     return done;
   }
 
@@ -126,6 +130,12 @@ class UringReactor final : public Reactor {
   /// Travels in the low bits of a request's socket pointer.
   enum class Request : std::uint8_t { cancel, wake, task, send };
   static constexpr std::uint64_t request_bits = 3;
+
+  struct TaskResult {
+    Socket* socket = nullptr;
+    int res = 0;
+    unsigned flags = 0;
+  };
 
   static std::uint64_t tag(const Socket* socket, Request request) noexcept {
     return reinterpret_cast<std::uint64_t>(socket) | static_cast<std::uint64_t>(request);
@@ -192,8 +202,9 @@ class UringReactor final : public Reactor {
     });
   }
 
-  /// Returns how many bytes it received.
-  std::size_t complete(const io_uring_cqe& completion) {
+  /// Sends complete at once. Behind megabytes of received data, they would starve the outputs that
+  /// this very data is for.
+  void sort(const io_uring_cqe& completion) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     auto* socket = reinterpret_cast<Socket*>(completion.user_data & ~request_bits);
     switch (static_cast<Request>(completion.user_data & request_bits)) {
@@ -207,12 +218,14 @@ class UringReactor final : public Reactor {
         socket->sent(completion.res);
         break;
       case Request::task:
-        return complete_task(*socket, completion);
+        task_results_.push({.socket = socket, .res = completion.res, .flags = completion.flags});
+        break;
     }
-    return 0;
   }
 
-  std::size_t complete_task(Socket& socket, const io_uring_cqe& completion) {
+  /// Returns how many bytes it received.
+  std::size_t complete(const TaskResult& completion) {
+    Socket& socket = *completion.socket;
     const Task task = socket.begun_;
     const int result = completion.res;
     if ((completion.flags & IORING_CQE_F_MORE) == 0) {  // Even a success can be the last.
@@ -240,6 +253,7 @@ class UringReactor final : public Reactor {
   }
 
   int wake_;
+  Fifo<TaskResult> task_results_;
   ReceiveBuffers buffers_;
   Ring ring_;
 };

@@ -25,7 +25,9 @@ TcpInput::TcpInput(Input& input, Side side, Options options)
       endpoint_(Endpoint::make(side, input, options_,
                                [this](io::Socket::Handle socket, const io::Address& peer) {
                                  connections_.add(*this, std::move(socket), peer);
-                               })) {}
+                               })) {
+  input.declare_sieve(framer_.identity());
+}
 
 void TcpInput::start() {
   io::Reactor::of(input_.worker()).partial_frames().allow_frames_of(options_.max_frame);
@@ -47,7 +49,7 @@ void TcpInput::admit_hl7(Input::Admission& gate, std::string_view frame, io::Soc
   const std::optional<hl7::Header> header = hl7::read_header(frame);
   if (!header || !is_safe_to_echo(*header)) {
     gate.refuse(std::move(message),
-                  "the frame does not begin with an MSH segment that has a control id");
+                "the frame does not begin with an MSH segment that has a control id");
     return answer(socket, {}, hl7::AckCode::ar, id, "No usable MSH segment");
   }
   gate.admit(std::move(message));

@@ -61,7 +61,8 @@ void TcpOutput::offer(Batch& messages) {
 }
 
 inline void TcpOutput::send(Message&& message, io::SendQueue& out) {
-  if (!framer_.can_carry(message.body())) [[unlikely]] {
+  if (!output_.has_passed(message, framer_.identity()) && !framer_.can_carry(message.body()))
+      [[unlikely]] {
     reject(message,
            "this framing cannot carry the body: a receiver would take part of it for the "
            "start or end of a frame, or its length does not fit");

@@ -13,10 +13,14 @@ using hl7::AckCode;
 
 bool Window::on_written(std::uint64_t position) {
   const std::size_t before = live_count();
-  for (std::size_t index = 0; index < entries_.size() && entries_[index].end <= position; ++index) {
-    Entry& entry = entries_[index];
-    if (entry.awaits == Awaits::write && entry.message) deliver(entry);
-    if (options_.ack == Ack::hl7) break;  // All of them await an answer.
+  if (options_.ack == Ack::none) {
+    while (!entries_.empty() && entries_.front().end <= position) finish(entries_.pop().message);
+  } else if (options_.ack == Ack::hl7_strict) {
+    for (std::size_t index = 0; index < entries_.size() && entries_[index].end <= position;
+         ++index) {
+      if (Entry& entry = entries_[index]; entry.awaits == Awaits::write && entry.message)
+        finish(remove(entry));
+    }
   }
   close_gaps();
   return live_count() < before;
@@ -27,7 +31,7 @@ bool Window::on_reply(const hl7::Reply& reply, std::string_view whole_reply) {
   if (entry == nullptr) return false;
   if (reply.code == AckCode::ca && entry->awaits == Awaits::application_answer) return true;
   --unanswered_;
-  is_positive(reply.code) ? deliver(*entry) : refuse(*entry, reply.code, whole_reply);
+  is_positive(reply.code) ? finish(remove(*entry)) : refuse(*entry, reply.code, whole_reply);
   close_gaps();
   return true;
 }
@@ -46,8 +50,7 @@ Window::Entry* Window::find(const hl7::Reply& reply) noexcept {
   return nullptr;
 }
 
-void Window::deliver(Entry& entry) {
-  const Message message = remove(entry);
+inline void Window::finish(const Message& message) {
   output_.delivered(Charge::of(message), message.body().size());
 }
 

@@ -81,7 +81,7 @@ class Window {
 
   [[nodiscard]] std::size_t live_count() const noexcept { return entries_.size() - gaps_; }
   Entry* find(const hl7::Reply& reply) noexcept;
-  void deliver(Entry& entry);
+  void finish(const Message& message);
   void refuse(Entry& entry, hl7::AckCode code, std::string_view whole_reply);
   Message remove(Entry& entry);
   void close_gaps() noexcept;

@@ -90,8 +90,9 @@ class Assembly::Builder {
     assembly_.named_points_[index].parts.push_back(&input);
   }
 
-  /// A router without a throttle has no state to share, so it runs wherever its senders do, at their
-  /// priority. One that retries gets a queue for each sender, so that a retry holds up no other.
+  /// A router without a throttle has no state to share, so it runs wherever its senders do, at
+  /// their priority. One that retries gets a queue for each sender, so that a retry holds up no
+  /// other.
   Output& output_for(std::size_t index, std::size_t route) {
     const Plan::Point& planned = plan_.points[index];
     const PointDeclaration& declared = declarations_.points[index];
@@ -107,8 +108,9 @@ class Assembly::Builder {
     if (output != nullptr) return *output;
     output = assembly_.holdings_[instance.worker]
                  .outputs
-                 .emplace_back(std::make_unique<Output>(*workers_[instance.worker], planned.name, first_state(planned),
-                                                        instance.priority, declared.output.throttle))
+                 .emplace_back(std::make_unique<Output>(*workers_[instance.worker], planned.name,
+                                                        first_state(planned), instance.priority,
+                                                        declared.output.throttle))
                  .get();
     if (planned.usable && router) {
       Directory& directory = assembly_.directory_.value();

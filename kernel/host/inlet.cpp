@@ -38,7 +38,8 @@ class Inlet::Feed final : public Source, private Poller {
     const std::size_t taken = ready > 0 ? admit(ready) : 0;
     found_ += taken;
     const bool has_caught_up = taken == ready && ready < tuning::lane_batch;
-    if (has_caught_up && gathering_.should_pause(std::exchange(found_, 0))) next_look_ = now + gather_time_;
+    if (has_caught_up && gathering_.should_pause(std::exchange(found_, 0)))
+      next_look_ = now + gather_time_;
     if (abandoned && ready == 0) [[unlikely]] {
       inlet_.feeds_.remove_if([this](const Feed& feed) { return &feed == this; });
     }

@@ -11,8 +11,8 @@
 #include "kernel/message/envelopes.hpp"
 #include "kernel/runtime/clock.hpp"
 #include "kernel/runtime/doorbell.hpp"
-#include "kernel/runtime/mailbox.hpp"
 #include "kernel/runtime/lookahead.hpp"
+#include "kernel/runtime/mailbox.hpp"
 #include "kernel/runtime/tuning.hpp"
 
 namespace segue {
@@ -50,7 +50,9 @@ class Lane {
   Message pop() noexcept { return MessageAccess::adopt(ring_.pop()); }
 
   /// How many to pop now. They are on their way into the cache.
-  [[nodiscard]] std::size_t next_batch(std::size_t limit) noexcept { return lookahead_.next_batch(ring_, limit); }
+  [[nodiscard]] std::size_t next_batch(std::size_t limit) noexcept {
+    return lookahead_.next_batch(ring_, limit);
+  }
 
   /// Gives back the room of what was popped, whose footprints came to `bytes`.
   void release(std::size_t bytes) noexcept {
@@ -106,7 +108,7 @@ class Lane {
   alignas(detail::thread_gap) std::size_t sent_bytes_ = 0;   // Sender only.
   std::size_t seen_taken_bytes_ = 0;                         // Sender only.
   alignas(detail::thread_gap) std::size_t taken_bytes_ = 0;  // Receiver only.
-  Lookahead<Envelope*, std::identity{}> lookahead_;  // Receiver only.
+  Lookahead<Envelope*, std::identity{}> lookahead_;          // Receiver only.
   alignas(detail::thread_gap) std::atomic<std::size_t> released_bytes_{0};
 };
 

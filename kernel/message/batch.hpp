@@ -14,7 +14,10 @@ class Batch {
   Batch() = default;
   explicit Batch(Message&& message) noexcept { push(std::move(message)); }
   Batch(Batch&& other) noexcept
-      : head_(other.head_), tail_(other.tail_), size_(std::exchange(other.size_, 0)), bytes_(std::exchange(other.bytes_, 0)) {}
+      : head_(other.head_),
+        tail_(other.tail_),
+        size_(std::exchange(other.size_, 0)),
+        bytes_(std::exchange(other.bytes_, 0)) {}
   Batch& operator=(Batch&&) = delete;
   Batch(const Batch&) = delete;
   Batch& operator=(const Batch&) = delete;
@@ -76,7 +79,8 @@ class Batch {
   template <class Visit>
   void for_each(Visit visit) const {
     Envelope* envelope = head_;
-    for (std::size_t left = size_; left > 0; --left) visit(*std::exchange(envelope, envelope->next));
+    for (std::size_t left = size_; left > 0; --left)
+      visit(*std::exchange(envelope, envelope->next));
   }
 
  private:

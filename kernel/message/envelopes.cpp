@@ -6,8 +6,8 @@
 
 namespace segue {
 
-// The envelope is kept apart, among the others. In front of its body it would have a page to itself,
-// and routing large messages would miss the TLB at every step.
+// The envelope is kept apart, among the others. In front of its body it would have a page to
+// itself, and routing large messages would miss the TLB at every step.
 Message blank_large_message(Pool* pool, std::size_t size) {
   if (size > max_message_bytes) throw std::length_error("a message's body exceeds 1 GiB");
   const Message holder = MessageAccess::adopt(make_holder(pool, size));

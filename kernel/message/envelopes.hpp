@@ -63,7 +63,9 @@ inline Message blank_message(Pool* pool, std::size_t size) {
   return MessageAccess::adopt(make_holder(pool, size));
 }
 
-inline char* unwritten_bytes(const Message& message) noexcept { return own_bytes(*holder_of(message.body().data())); }
+inline char* unwritten_bytes(const Message& message) noexcept {
+  return own_bytes(*holder_of(message.body().data()));
+}
 
 inline Message new_message(Pool* pool, std::string_view body) {
   Message message = blank_message(pool, body.size());

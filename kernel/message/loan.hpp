@@ -12,9 +12,9 @@ namespace segue {
 /// Keeps a message recoverable while the user's code has it.
 ///
 /// That code may change the message, destroy it or hand it to another thread, and then throw. So a
-/// loan holds a reference, and notes how long the properties are. Adding one leaves the earlier ones
-/// intact, and any other change first calls `pin`. Code that reads or adds thus pays for no copy and
-/// no locked instruction.
+/// loan holds a reference, and notes how long the properties are. Adding one leaves the earlier
+/// ones intact, and any other change first calls `pin`. Code that reads or adds thus pays for no
+/// copy and no locked instruction.
 class Loan {
  public:
   /// The loan's share of `Block::references`.

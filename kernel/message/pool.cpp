@@ -22,7 +22,8 @@ constexpr std::size_t trim_floor_bytes = std::size_t{16} << 20;
 constexpr std::size_t overhead_bytes = 4 * cache_line;
 
 constexpr std::size_t slots_in(std::size_t size_class) noexcept {
-  return std::min<std::size_t>(slab_target_bytes / size_classes::bytes[size_class], Pool::most_slots);
+  return std::min<std::size_t>(slab_target_bytes / size_classes::bytes[size_class],
+                               Pool::most_slots);
 }
 
 constexpr std::uint64_t all_bits(std::size_t size_class) noexcept {
@@ -83,7 +84,8 @@ void Pool::flush() noexcept {
 Pool::Place Pool::take_loose(Pool* pool, std::size_t bytes) {
   auto* memory = pool != nullptr ? pool->memory_ : std::pmr::new_delete_resource();
   const std::size_t total = sizeof(LooseHeader) + bytes;
-  auto* header = new (memory->allocate(total, cache_line)) LooseHeader{.memory = memory, .bytes = total};
+  auto* header =
+      new (memory->allocate(total, cache_line)) LooseHeader{.memory = memory, .bytes = total};
   return {.address = header + 1, .size_class = loose, .slot = 0};
 }
 
@@ -116,8 +118,10 @@ void Pool::restock(std::size_t size_class) {
   Shelf& shelf = shelves_[size_class];
   find_spare(size_class);
   Slab* slab = std::exchange(shelf.spare, shelf.spare->next);
-  shelf.stock = {.first = first_block(slab), .bits = slab->free_bits.exchange(0, std::memory_order_acq_rel)};
-  claims_.fetch_add(static_cast<std::size_t>(std::popcount(shelf.stock.bits)), std::memory_order_relaxed);
+  shelf.stock = {.first = first_block(slab),
+                 .bits = slab->free_bits.exchange(0, std::memory_order_acq_rel)};
+  claims_.fetch_add(static_cast<std::size_t>(std::popcount(shelf.stock.bits)),
+                    std::memory_order_relaxed);
   if (size_class < size_classes::exact) {  // So that prefetching knows what comes next.
     find_spare(size_class);
     detail::prefetch_to_write(shelf.spare);
@@ -155,7 +159,8 @@ void Pool::set_aside(std::size_t blocks, std::size_t bytes, Paging paging) {
   if (blocks == 0) return;
   const std::size_t size_class = size_classes::of(bytes);
   // Two slabs more: the next to be used, and the one that a freeing thread is still gathering.
-  for (std::size_t held = 0; held < blocks + (2 * slots_in(size_class)); held += slots_in(size_class)) {
+  for (std::size_t held = 0; held < blocks + (2 * slots_in(size_class));
+       held += slots_in(size_class)) {
     Slab* slab = add_slab(size_class);
     slab->reserved = true;
     std::memset(static_cast<void*>(slab + 1), 0, slab_bytes(size_class) - sizeof(Slab));

@@ -78,12 +78,16 @@ class Pool {
     }
     const std::size_t size = size_classes::bytes[size_class];
     const std::size_t slab_size = most_slots * size;
-    const std::size_t offset = (lowest(shelf.stock.bits) * size) + std::min(tuning::recycle_distance_bytes, slab_size / 2);
+    const std::size_t offset =
+        (lowest(shelf.stock.bits) * size) + std::min(tuning::recycle_distance_bytes, slab_size / 2);
     // As integers, since after a trim there may be no such slab, which harms no prefetch.
-    const std::uintptr_t ahead = offset < slab_size ? reinterpret_cast<std::uintptr_t>(shelf.stock.first) + offset
-        : reinterpret_cast<std::uintptr_t>(shelf.spare) + detail::cache_line + offset - slab_size;
+    const std::uintptr_t ahead = offset < slab_size
+                                     ? reinterpret_cast<std::uintptr_t>(shelf.stock.first) + offset
+                                     : reinterpret_cast<std::uintptr_t>(shelf.spare) +
+                                           detail::cache_line + offset - slab_size;
     for (std::size_t at = 0; at < size; at += detail::cache_line) {
-      detail::prefetch_to_write(reinterpret_cast<const void*>(ahead + at));  // NOLINT(performance-no-int-to-ptr)
+      detail::prefetch_to_write(
+          reinterpret_cast<const void*>(ahead + at));  // NOLINT(performance-no-int-to-ptr)
     }
   }
 

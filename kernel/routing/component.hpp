@@ -115,6 +115,7 @@ class Stage : public Component {
   friend class Scheduler;
   Priority priority_;
   bool scheduled_ = false;
+  std::uint16_t turn_messages_ = 1;  // Learnt from how long its turns take.
   Batch queue_;
   perf::Counter queued_;
   std::array<const void*, 2> first_touched_{this, this};  // Prefetching null is slow.

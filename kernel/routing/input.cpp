@@ -8,6 +8,9 @@
 namespace segue {
 namespace {
 
+/// Each may bring a full batch, so a poll serves only so many.
+constexpr std::size_t sources_a_poll = 16;
+
 bool is_limited(const ThrottleOptions& options, ThrottleScope scope) noexcept {
   return is_limited(options) && options.scope == scope;
 }
@@ -36,7 +39,9 @@ Input::Input(Worker& worker, std::string name, State state, const InputOptions& 
                   .emplace_back(
                       std::make_unique<Budget>(options.memory_budget, worker.mailbox()->bell()))
                   .get()),
-      throttle_timer_(worker.timers(), [] {}) {}  // It only ends the sleep; poll() does the rest.
+      throttle_timer_(worker.timers(), [] {}) {  // It only ends the sleep; poll() does the rest.
+  worker.commons().sieves.emplace_back();
+}
 
 void Input::take_in(const Batch& messages, std::int64_t charged) noexcept {
   credit_ -= charged;
@@ -122,7 +127,7 @@ void Input::leave_line(Source& source) noexcept {
 
 std::size_t Input::poll() {
   std::size_t served = 0;
-  while (served < tuning::turn_messages && !line_.empty()) {
+  while (served < sources_a_poll && !line_.empty()) {
     if (line_.front() != nullptr && !is_gate_open()) break;
     turn_ = line_.pop();
     if (turn_ == nullptr) continue;

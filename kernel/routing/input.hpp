@@ -52,11 +52,18 @@ class Input final : public Component, private Poller {
   [[nodiscard]] InputDriver* driver() const noexcept { return driver_.get(); }
   [[nodiscard]] const InputOptions& options() const noexcept { return options_; }
 
+  /// Names a test that every body admitted here has passed, so that an output need not repeat it.
+  /// For a driver's constructor.
+  void declare_sieve(Key name) { worker().commons().sieves[budget_index_] = name; }
+
   /// Admits a run of one source's messages, and hands them to the routes together when it ends.
   class Admission {
    public:
     Admission(Input& input, Source& source) noexcept
-        : input_(input), source_(source), credit_(input.credit_), arrival_ns_(input.worker().arrival_ns()) {}
+        : input_(input),
+          source_(source),
+          credit_(input.credit_),
+          arrival_ns_(input.worker().arrival_ns()) {}
     Admission(const Admission&) = delete;
     Admission& operator=(const Admission&) = delete;
     ~Admission() { commit(); }

@@ -49,7 +49,8 @@ class LoopGuard {
   /// Ticks in their place in the word, which makes the unit a few milliseconds.
   static constexpr Ticks coarse(Ticks ticks) noexcept { return ticks & -(Ticks{1} << time_shift); }
 
-  bool advance(std::uint64_t word, std::uint64_t& next, std::uint64_t limit, Ticks now) const noexcept {
+  bool advance(std::uint64_t word, std::uint64_t& next, std::uint64_t limit,
+               Ticks now) const noexcept {
     const bool forgotten = coarse(now) - coarse(static_cast<Ticks>(word)) >= memory_;
     const std::uint64_t count = forgotten ? 0 : (word >> 1U) & count_mask;
     if (count >= limit) return false;

@@ -51,7 +51,8 @@ class NameTable {
     return find(name, locker, home(name, locker));
   }
 
-  [[nodiscard]] const Slot* find(std::string_view name, std::uint32_t locker, const Slot* home) const noexcept {
+  [[nodiscard]] const Slot* find(std::string_view name, std::uint32_t locker,
+                                 const Slot* home) const noexcept {
     if (home == nullptr) return nullptr;
     const Slot* slot = search(name, key_of(name, locker), home);
     return slot->size_and_locker != 0 ? slot : nullptr;
@@ -106,10 +107,13 @@ class NameTable {
   }
 
   /// The slot that holds this name, or else the free one where it would go.
-  [[nodiscard]] const Slot* search(std::string_view name, const Slot& key, const Slot* slot) const noexcept {
+  [[nodiscard]] const Slot* search(std::string_view name, const Slot& key,
+                                   const Slot* slot) const noexcept {
     for (;; slot = &slots_[(place_of(slot) + 1) & mask_]) {
-      if (slot->head == key.head && slot->tail == key.tail && slot->size_and_locker == key.size_and_locker) [[likely]] {
-        if (name.size() <= 16 || name == std::string_view(spellings_[place_of(slot)], name.size())) return slot;
+      if (slot->head == key.head && slot->tail == key.tail &&
+          slot->size_and_locker == key.size_and_locker) [[likely]] {
+        if (name.size() <= 16 || name == std::string_view(spellings_[place_of(slot)], name.size()))
+          return slot;
       } else if (slot->size_and_locker == 0) {
         return slot;
       }

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/runtime/tuning.hpp"
+
 namespace segue {
 
-Output::Output(Worker& worker, std::string name, State state, Priority priority, const ThrottleOptions& throttle)
+Output::Output(Worker& worker, std::string name, State state, Priority priority,
+               const ThrottleOptions& throttle)
     : Stage(worker, std::move(name), state, priority),
       throttle_timer_(worker.timers(), [this] { schedule_if_able(); }) {
   if (state != State::skipped && is_limited(throttle)) {
@@ -18,7 +21,7 @@ std::size_t Output::take_turn(std::size_t limit) {
   while (sent < limit && has_queued() && is_running() && !blocked_) {
     if (!throttle_) {
       sent += offer_queued(std::min(limit - sent, appetite_));
-    } else if (throttle_allows() && offer_queued(1) == 1) {
+    } else if (throttle_allows(*throttle_) && offer_queued(1) == 1) {
       ++sent;
       // Timed from after the send, so that however late that ran, the next gap is not short.
       throttle_->take(worker().clock().now());
@@ -45,13 +48,20 @@ std::size_t Output::offer_queued(std::size_t limit) {
   return taken;
 }
 
-bool Output::throttle_allows() {
-  const Ticks now = worker().clock().last();
-  const Ticks ready = throttle_->ready_at(now);  // NOLINT(bugprone-unchecked-optional-access)
-  if (ready <= now) return true;
-  incidents().throttle_waits.add();
-  throttle_timer_.set(ready);
-  return false;
+// The way from a timer to here is cold after a long gap. So the timer comes a little early, and the
+// rest is spun.
+bool Output::throttle_allows(Throttle& throttle) {
+  Clock& clock = worker().clock();
+  const Ticks ready = throttle.ready_at(clock.last());
+  const Ticks lead =
+      clock.is_manual() ? 0 : std::min(clock.ticks(tuning::throttle_lead), throttle.gap() / 16);
+  if (ready - lead > clock.last()) {
+    incidents().throttle_waits.add();
+    throttle_timer_.set(ready - lead);
+    return false;
+  }
+  while (clock.last() < ready) clock.now();
+  return true;
 }
 
 void Output::queue_up(Batch&& messages) {

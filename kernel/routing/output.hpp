@@ -17,7 +17,8 @@ namespace segue {
 class Output final : public Stage {
  public:
   /// Unless it is skipped, it needs a driver.
-  Output(Worker& worker, std::string name, State state, Priority priority, const ThrottleOptions& throttle);
+  Output(Worker& worker, std::string name, State state, Priority priority,
+         const ThrottleOptions& throttle);
   void install(std::unique_ptr<OutputDriver> driver) noexcept { driver_ = std::move(driver); }
   [[nodiscard]] OutputDriver* driver() const noexcept { return driver_.get(); }
 
@@ -43,7 +44,17 @@ class Output final : public Stage {
   }
 
   /// Counts messages that stay in the engine, or that the driver has refunded itself.
-  void count(std::size_t messages, std::size_t bytes) noexcept { perf::count(traffic(), messages, bytes); }
+  void count(std::size_t messages, std::size_t bytes) noexcept {
+    perf::count(traffic(), messages, bytes);
+  }
+
+  /// Whether the body is still the one that passed this test at its input.
+  [[nodiscard]] bool has_passed(const Message& message, Key sieve) const noexcept {
+    Envelope& envelope = envelope_of(message);
+    const bool is_as_admitted =
+        envelope.body == own_bytes(envelope) && Lineage::of(envelope) == nullptr;
+    return is_as_admitted && worker().commons().sieves[envelope.input] == sieve;
+  }
 
   /// Makes these the first in the queue again.
   void put_back(Batch&& messages);
@@ -61,7 +72,7 @@ class Output final : public Stage {
   void queue_up(Batch&& messages);
   std::size_t offer_queued(std::size_t limit);
   void schedule_if_able();
-  bool throttle_allows();
+  bool throttle_allows(Throttle& throttle);
 
   bool direct_ = false;  // Running, not blocked and not throttled.
   bool blocked_ = false;

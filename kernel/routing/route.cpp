@@ -118,7 +118,8 @@ void Route::install(Connectors entry, std::vector<Step> steps) noexcept {
 }
 
 /// Returns the output that the message has reached, or null if it has been seen to.
-[[gnu::always_inline]] inline Output* Route::run_filters(const Connectors& first, Call& call, Message& message) {
+[[gnu::always_inline]] inline Output* Route::run_filters(const Connectors& first, Call& call,
+                                                         Message& message) {
   for (const Connectors* connectors = &first;; connectors = &connectors->last.step->next) {
     if (!connectors->earlier.empty()) [[unlikely]] {
       send_copies(*connectors, message);
@@ -147,7 +148,8 @@ std::size_t Route::take_turn(std::size_t limit) {
   std::size_t handled = messages.size();
   std::size_t bytes = messages.bytes();
   if (entry_.last.step == nullptr) {  // No filters.
-    for (const Connector connector : entry_.earlier) worker().hand_copies(*connector.output, messages);
+    for (const Connector connector : entry_.earlier)
+      worker().hand_copies(*connector.output, messages);
     leaving_for_ = entry_.last.output;
     leaving_.append(std::move(messages));
   }
@@ -195,7 +197,8 @@ void Route::recharge(Envelope& envelope) {
     return fail(step, std::move(message),
                 "the filter moved or replaced its message; change it in place, or keep a copy()");
   }
-  if (outcome.verdict == Verdict::fail) return fail(step, std::move(message), std::move(outcome.cause));
+  if (outcome.verdict == Verdict::fail)
+    return fail(step, std::move(message), std::move(outcome.cause));
 
   const Envelope& parent = envelope_of(message);
   if (outcome.verdict == Verdict::drop) {

@@ -36,7 +36,8 @@ bool Router::may_retry(const RouterOutputOptions& options) noexcept {
   return options.on_missing == Fallback::retry || options.on_invalid == Fallback::retry;
 }
 
-bool Router::should_pipeline(const RouterOutputOptions& options, const Directory& directory) noexcept {
+bool Router::should_pipeline(const RouterOutputOptions& options,
+                             const Directory& directory) noexcept {
   return directory.size() > tuning::cached_destinations && options.delivery == Delivery::dynamic &&
          !may_retry(options) && !is_limited(options.throttle);
 }
@@ -54,7 +55,8 @@ Router::Router(Output& output, RouterOutputOptions options, Directory& directory
       options_(std::move(options)),
       retry_timer_(worker_.timers(), [this] { output_.wake(); }) {
   for (const std::string& name : options_.static_destination) add_destination(static_choice_, name);
-  if (options_.delivery == Delivery::static_destination && options_.static_destination.size() == 1) {
+  if (options_.delivery == Delivery::static_destination &&
+      options_.static_destination.size() == 1) {
     static_match_ = directory_.find(options_.static_destination[0], locker_, scratch_);
   }
 }
@@ -73,9 +75,10 @@ void Router::offer(Batch& offered) {
   }
   if (static_match_ != nullptr && static_match_->only_route != nullptr) {
     const Ticks now = worker_.clock().last();
-    Batch plain = offered.take_while([guard = guard_, limit = send_limit_, now](Envelope& envelope) {
-      return envelope.properties == nullptr && guard.count_send(envelope, limit, now);
-    });
+    Batch plain =
+        offered.take_while([guard = guard_, limit = send_limit_, now](Envelope& envelope) {
+          return envelope.properties == nullptr && guard.count_send(envelope, limit, now);
+        });
     if (!plain.empty()) hand_on(*static_match_, std::move(plain));
   }
   Batch messages(std::move(offered));
@@ -97,13 +100,15 @@ void Router::offer(Batch& offered) {
   if (!run.empty()) hand_on(*bound_for, Batch(std::move(run)));
 }
 
-[[gnu::always_inline]] inline void Router::hand_on(const Directory::Match& match, Batch&& messages) {
+[[gnu::always_inline]] inline void Router::hand_on(const Directory::Match& match,
+                                                   Batch&& messages) {
   output_.count(messages.size(), messages.bytes());
   perf::count(input_traffic_[match.group], messages.size(), messages.bytes());
   worker_.hand(*match.only_route, std::move(messages));
 }
 
-[[gnu::always_inline]] inline Router::Lookup Router::begin_lookup(const Envelope& envelope) const noexcept {
+[[gnu::always_inline]] inline Router::Lookup Router::begin_lookup(
+    const Envelope& envelope) const noexcept {
   const properties::Entry* named = nullptr;
   for (const properties::Entry& entry : properties::Entries(envelope.properties)) {
     if (entry.key == destination) {
@@ -126,7 +131,8 @@ void Router::offer(Batch& offered) {
     in_run = !pipeline_.empty() && pipeline_.back().lookup.slot == lookup.slot;
     pipeline_.push({std::move(message), lookup});
     if (pipeline_.size() > pipeline_depth / 2) {
-      const Directory::Match* fetched = pipeline_[pipeline_.size() - 1 - (pipeline_depth / 2)].lookup.slot;
+      const Directory::Match* fetched =
+          pipeline_[pipeline_.size() - 1 - (pipeline_depth / 2)].lookup.slot;
       if (fetched != nullptr && fetched->only_route != nullptr) {
         Scheduler::prefetch(*fetched->only_route);
         detail::prefetch(&input_traffic_[fetched->group]);
@@ -153,9 +159,11 @@ std::size_t Router::flush() {
 
 /// Readies a message that has one destination, spelt as declared and leading to one route, and that
 /// is within the engine's own limit on sends. For any other it returns null and changes nothing.
-[[gnu::always_inline]] inline const Directory::Match* Router::prepare_usual(Envelope& envelope, Lookup lookup) {
+[[gnu::always_inline]] inline const Directory::Match* Router::prepare_usual(Envelope& envelope,
+                                                                            Lookup lookup) {
   const auto [named, slot] = lookup;
-  const Directory::Match* match = named != nullptr ? directory_.exact_names().find(named->value(), locker_, slot) : slot;
+  const Directory::Match* match =
+      named != nullptr ? directory_.exact_names().find(named->value(), locker_, slot) : slot;
   if (match == nullptr || match->only_route == nullptr ||
       !guard_.count_send(envelope, send_limit_, worker_.clock().last())) [[unlikely]] {
     return nullptr;
@@ -220,7 +228,8 @@ void Router::send_static(Message& message) {
 
 void Router::send(Message& message, Choice& choice) {
   if (!passes_loop_guard(message)) return;
-  if (options_.delivery == Delivery::dynamic && options_.destination_property == UsedProperty::remove) {
+  if (options_.delivery == Delivery::dynamic &&
+      options_.destination_property == UsedProperty::remove) {
     remove_destination(envelope_of(message));
   }
   output_.count(1, message.body().size());

@@ -47,7 +47,8 @@ class Router final : public OutputDriver {
     Lookup lookup;
   };
 
-  static bool should_pipeline(const RouterOutputOptions& options, const Directory& directory) noexcept;
+  static bool should_pipeline(const RouterOutputOptions& options,
+                              const Directory& directory) noexcept;
   [[nodiscard]] Lookup begin_lookup(const Envelope& envelope) const noexcept;
   void enter_pipeline(Batch& messages);
   void leave_pipeline();

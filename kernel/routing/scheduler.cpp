@@ -13,23 +13,25 @@ constexpr std::size_t most_messages = 1U << 14U;
 
 constexpr std::size_t lookahead = 4;
 
+/// Turns that are not full are short, so they share one reading of the clock.
+constexpr std::size_t turns_between_looks = 32;
+
 }  // namespace
 
 Scheduler::Scheduler(Clock& clock) noexcept
-    : clock_(clock), slice_(clock.ticks(tuning::poll_slice)) {}
+    : clock_(clock),
+      slice_(clock.ticks(tuning::poll_slice)),
+      turn_time_(clock.ticks(tuning::turn_time)) {}
 
 std::size_t Scheduler::run_ready() {
   const Ticks end = clock_.last() + slice_;
   std::size_t handled = 0;
-  std::size_t next_look = tuning::turn_messages;
-  while (waiting_levels_ != 0) {
+  for (std::size_t turns = 1; waiting_levels_ != 0; ++turns) {
     const auto top = static_cast<std::size_t>(std::bit_width(waiting_levels_)) - 1;
     const bool uncontested = top == realtime || waiting_levels_ == 1U << top;
     handled += uncontested ? give_turn(top) : give_weighted_turn();
-    if (handled >= next_look) {
-      if (handled >= most_messages || clock_.now() >= end) break;
-      next_look = handled + tuning::turn_messages;
-    }
+    if (turns % turns_between_looks == 0) clock_.now();
+    if (clock_.last() >= end || handled >= most_messages) break;
   }
   return handled;
 }
@@ -43,7 +45,22 @@ inline std::size_t Scheduler::give_turn(std::size_t level) {
   Stage& stage = *ready.pop();
   if (ready.empty()) waiting_levels_ &= ~(1U << level);
   stage.scheduled_ = false;
-  return stage.take_turn(tuning::turn_messages);
+  if (stage.queue_.size() >= stage.turn_messages_) [[unlikely]] {
+    return give_full_turn(stage);
+  }
+  return stage.take_turn(stage.turn_messages_);
+}
+
+// So a cheap stage gets large batches, and a slow one holds up the others by one message.
+std::size_t Scheduler::give_full_turn(Stage& stage) {
+  const Ticks start = clock_.now();
+  const std::size_t handled = stage.take_turn(stage.turn_messages_);
+  if (handled == 0) return 0;
+  const auto fitting = static_cast<std::size_t>(static_cast<Ticks>(handled) * turn_time_ /
+                                                (clock_.now() - start + 1));
+  stage.turn_messages_ = static_cast<std::uint16_t>(std::clamp<std::size_t>(
+      std::min(fitting, std::size_t{4} * stage.turn_messages_), 1, tuning::turn_messages));
+  return handled;
 }
 
 std::size_t Scheduler::give_weighted_turn() {

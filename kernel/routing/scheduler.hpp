@@ -38,6 +38,7 @@ class Scheduler {
 
   std::size_t run_ready();
   std::size_t give_turn(std::size_t level);
+  std::size_t give_full_turn(Stage& stage);
   std::size_t give_weighted_turn();
 
   unsigned waiting_levels_ = 0;  // A bit for each level of `ready_` that is not empty.
@@ -45,6 +46,7 @@ class Scheduler {
   std::array<Ticks, realtime> lead_{};  // Weighted time had, beyond the level that had the least.
   Clock& clock_;
   const Ticks slice_;
+  const Ticks turn_time_;
 };
 
 }  // namespace segue

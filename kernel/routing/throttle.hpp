@@ -27,6 +27,9 @@ class Throttle {
   /// Says that it has passed.
   void take(Ticks now);
 
+  /// T/N.
+  [[nodiscard]] Ticks gap() const noexcept { return gap_; }
+
  private:
   /// Sends that lie close together, remembered as if all had been at the last.
   struct Run {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -26,7 +27,11 @@ struct Commons {
   const EngineOptions options;
   const std::vector<int> unpinned_cpus = allowed_cpus();  ///< For helper threads.
   const Ids::Source ids;
-  Budgets budgets;  ///< Filled before any worker runs.
+
+  // By `Envelope::input`, and filled before any worker runs.
+  Budgets budgets;
+  std::vector<std::optional<Key>> sieves;  ///< See `Input::declare_sieve`.
+
   ErrorQueue errors;
   Events events;  ///< Each worker sends as its index, and the engine as the number after.
 };

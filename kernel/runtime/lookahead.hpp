@@ -30,7 +30,8 @@ class Lookahead {
       detail::prefetch(envelope + 1);
     }
     fetched_ = ring.popped() + end;
-    likely_next_ = available == 1 ? Pool::block_after(*std::invoke(envelope_of, ring.peek())) : nullptr;
+    likely_next_ =
+        available == 1 ? Pool::block_after(*std::invoke(envelope_of, ring.peek())) : nullptr;
     return std::min(available, limit);
   }
 

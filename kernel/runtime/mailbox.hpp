@@ -32,7 +32,8 @@ class Mailbox {
 
   Doorbell bell_;
   std::unique_ptr<Queue> queue_;
-  const std::atomic<std::size_t>& waiting_;  // The queue's count, so that an idle poll makes no call.
+  const std::atomic<std::size_t>&
+      waiting_;  // The queue's count, so that an idle poll makes no call.
 };
 
 }  // namespace segue

@@ -11,7 +11,7 @@ using std::chrono::milliseconds;
 
 /// Messages taken from a producer in one poll. Enough to pay for the poll many times over, few
 /// enough that they are still in the nearest cache when their routes run.
-inline constexpr std::size_t lane_batch = 64;
+inline constexpr std::size_t lane_batch = 128;
 
 /// The same from another worker, whose ring must be emptied as fast as a busy poll can fill it.
 inline constexpr std::size_t crossing_batch = 256;
@@ -39,8 +39,10 @@ inline constexpr microseconds parked_retry{200};
 inline constexpr std::size_t lane_slots = 4096;
 inline constexpr std::size_t lane_bytes = std::size_t{4} << 20;
 
-/// Messages that a route or output handles before the next has its turn.
-inline constexpr std::size_t turn_messages = 64;
+/// A route or output handles as many messages as fit in this time before the next has its turn, and
+/// no more than still fit in the cache.
+inline constexpr microseconds turn_time{20};
+inline constexpr std::size_t turn_messages = 256;
 
 /// With more input routers than this, they and their routes no longer fit in a core's own cache. A
 /// dynamic router then works on several messages at once, so that their misses overlap.
@@ -60,6 +62,9 @@ inline constexpr microseconds spin_time{50};
 
 /// A sleep ends this long before its deadline and spins the rest, as wake-ups come late.
 inline constexpr microseconds wake_margin{80};
+
+/// The most that a throttled output spins, holding its worker, to release a message on time.
+inline constexpr microseconds throttle_lead{1};
 
 /// No sleep is longer, which keeps arithmetic on deadlines far from overflow.
 inline constexpr std::chrono::hours longest_sleep{1};

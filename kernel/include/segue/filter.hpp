@@ -49,10 +49,11 @@ concept FilterFunction = requires(F function, Message& message) {
   { function(message, context) } -> std::same_as<void>;
 };
 
-/// Declared with exactly these parameters. Trying a call would not do: a generic lambda that changes
-/// its message fails to compile when tried with a constant one.
+/// Declared with exactly these parameters. Trying a call would not do: a generic lambda that
+/// changes its message fails to compile when tried with a constant one.
 template <class F, class... Parameters>
-concept Takes = std::same_as<decltype(std::function(std::declval<F>())), std::function<void(Parameters...)>>;
+concept Takes =
+    std::same_as<decltype(std::function(std::declval<F>())), std::function<void(Parameters...)>>;
 
 template <FilterFunction F>
 std::unique_ptr<Filter> make_filter(F function) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstddef>
@@ -30,11 +31,11 @@ class SpscRing {
   // The producer's side.
 
   [[nodiscard]] bool has_room() noexcept {
-    if (staged_ - seen_released_ <= mask_) [[likely]] {
+    if (staged_ != room_until_) [[likely]] {
       return true;
     }
-    seen_released_ = released_.load(std::memory_order_acquire);  // Pairs with release().
-    return staged_ - seen_released_ <= mask_;
+    room_until_ = released_.load(std::memory_order_acquire) + capacity();  // Pairs with release().
+    return staged_ != room_until_;
   }
 
   /// Requires `has_room()`.
@@ -45,8 +46,13 @@ class SpscRing {
 
   [[nodiscard]] bool try_push(const T& item) noexcept {
     if (!has_room()) return false;
-    stage(item);
-    publish();
+    // The same as stage() and publish(), without reading the index again after the item is written.
+    const std::size_t index = staged_++;
+    if (index % line_slots == 0 && room_until_ - index > slots_ahead) {
+      detail::prefetch_to_write(&slots_[(index + slots_ahead) & mask_]);
+    }
+    slots_[index & mask_] = item;
+    published_.store(index + 1, std::memory_order_release);
     return true;
   }
 
@@ -87,11 +93,16 @@ class SpscRing {
   using Slots =
       T[];  // NOLINT(*-avoid-c-arrays): left untouched, so that unused pages stay unmapped
 
+  // The consumer last had the slots ahead, and stores wait in order for each line to come back.
+  static constexpr std::size_t line_slots =
+      std::max<std::size_t>(detail::cache_line / sizeof(T), 1);
+  static constexpr std::size_t slots_ahead = 32 * line_slots;
+
   const std::size_t mask_;
   const std::unique_ptr<Slots> slots_;
 
   alignas(detail::thread_gap) std::size_t staged_ = 0;  // Producer only.
-  std::size_t seen_released_ = 0;                       // Producer only.
+  std::size_t room_until_ = 0;                          // Producer only.
   alignas(detail::thread_gap) std::size_t popped_ = 0;  // Consumer only.
   std::size_t seen_published_ = 0;                      // Consumer only.
 

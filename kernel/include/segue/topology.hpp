@@ -46,7 +46,8 @@ class Locker {
   template <std::invocable<Message> F>
   Declaration& outlet(std::string name, F callback, OutputOptions options = {}) {
     using Argument = std::conditional_t<Takes<F, const Message&>, const Message&, Message>;
-    return output(std::move(name), calling(std::function<void(Argument)>(std::move(callback))), options);
+    return output(std::move(name), calling(std::function<void(Argument)>(std::move(callback))),
+                  options);
   }
 
   /// An output that a host thread reads: see `Engine::consumer`.
