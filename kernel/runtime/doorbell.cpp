@@ -28,8 +28,8 @@ void Doorbell::heavy_fence() const noexcept {
   if (remote_fences_) syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0);
 }
 
-void Doorbell::announce(Ringers ringers) noexcept {
-  asleep_.store(1, std::memory_order_release);  // Shows the descriptor to the exchange in wake().
+void Doorbell::announce(Ringers ringers, Bed bed) noexcept {
+  asleep_.store(bed, std::memory_order_release);  // Shows the descriptor to the exchange in wake().
   if (ringers == Ringers::unfenced) {
     heavy_fence();  // Pairs with the light fence in ring_unfenced().
   } else {
@@ -39,16 +39,14 @@ void Doorbell::announce(Ringers ringers) noexcept {
 
 void Doorbell::block(std::chrono::nanoseconds timeout) noexcept {
   const auto relative = to_timespec<timespec>(timeout);
-  syscall(SYS_futex, &asleep_, FUTEX_WAIT_PRIVATE, 1, &relative);
+  syscall(SYS_futex, &asleep_, FUTEX_WAIT_PRIVATE, Bed::futex, &relative);
 }
 
 void Doorbell::wake() noexcept {
-  if (asleep_.exchange(0, std::memory_order_acquire) == 0) return;  // Another ringer was first.
-  if (const int descriptor = descriptor_.load(std::memory_order_relaxed); descriptor >= 0) {
-    eventfd_write(descriptor, 1);
-  } else {
-    syscall(SYS_futex, &asleep_, FUTEX_WAKE_PRIVATE, 1);
-  }
+  const Bed bed =
+      asleep_.exchange(Bed::none, std::memory_order_acquire);  // None if another ringer was first.
+  if (bed == Bed::descriptor) eventfd_write(descriptor_, 1);
+  if (bed == Bed::futex) syscall(SYS_futex, &asleep_, FUTEX_WAKE_PRIVATE, 1);
 }
 
 int Doorbell::open_descriptor() {

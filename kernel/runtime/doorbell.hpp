@@ -18,6 +18,11 @@ namespace segue {
 class alignas(detail::thread_gap) Doorbell {
  public:
   enum class Ringers : std::uint8_t { fenced, unfenced };
+  enum class Bed : std::uint32_t {
+    none,
+    futex,
+    descriptor
+  };  // NOLINT(performance-enum-size): a futex
 
   Doorbell() = default;
   Doorbell(const Doorbell&) = delete;
@@ -49,25 +54,25 @@ class alignas(detail::thread_gap) Doorbell {
   void heavy_fence() const noexcept;
 
   // The sleeper's side: announce(), look for work, then block() if there is none, and retract().
-  void announce(Ringers ringers) noexcept;
+  void announce(Ringers ringers, Bed bed = Bed::futex) noexcept;
   void block(std::chrono::nanoseconds timeout) noexcept;
-  void retract() noexcept { asleep_.store(0, std::memory_order_relaxed); }
+  void retract() noexcept { asleep_.store(Bed::none, std::memory_order_relaxed); }
 
-  /// An eventfd that is written from now on in place of the futex, for a sleeper that also waits
-  /// for I/O. Watch it edge-triggered: it is never read.
+  /// The eventfd that wakes a sleeper who also waits for I/O, and so cannot use `block`. Watch it
+  /// edge-triggered: it is never read.
   int open_descriptor();
 
  private:
   static bool enable_remote_fences() noexcept;
   void wake_if_asleep() noexcept {
-    if (asleep_.load(std::memory_order_relaxed) != 0) [[unlikely]] {
+    if (asleep_.load(std::memory_order_relaxed) != Bed::none) [[unlikely]] {
       wake();
     }
   }
   void wake() noexcept;
 
-  std::atomic<std::uint32_t> asleep_{0};
-  std::atomic<int> descriptor_{-1};
+  std::atomic<Bed> asleep_{Bed::none};
+  int descriptor_ = -1;
   const bool remote_fences_ = enable_remote_fences();
 };
 

@@ -40,7 +40,7 @@ std::size_t Worker::poll() {
 
 std::size_t Worker::poll_or_sleep(std::chrono::nanoseconds limit) {
   Doorbell& bell = mailbox_->bell();
-  bell.announce(ringers_);
+  bell.announce(ringers_, io_ ? Doorbell::Bed::descriptor : Doorbell::Bed::futex);
   const std::size_t work = poll();
   if (work == 0) {
     limit = std::min<std::chrono::nanoseconds>(

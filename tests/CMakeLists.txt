@@ -1,0 +1,58 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_library(segue_test_support OBJECT support/peer.cpp support/sanitizer_options.cpp)
+segue_target(segue_test_support)
+target_link_libraries(segue_test_support PUBLIC segue::io GTest::gmock_main)
+
+function(segue_test name)
+  add_executable(${name} ${ARGN})
+  segue_target(${name})
+  target_link_libraries(${name} PRIVATE segue_test_support)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+  if(NOT SEGUE_SANITIZE)
+    # The engine's own code is optimised as usual. Optimising the tests would only slow the build.
+    target_compile_options(${name} PRIVATE -O0)
+  endif()
+endfunction()
+
+segue_test(segue_kernel_tests
+  kernel/engine/set_up_test.cpp
+  kernel/engine/threads_test.cpp
+  kernel/host/host_test.cpp
+  kernel/message/message_test.cpp
+  kernel/routing/budget_test.cpp
+  kernel/routing/route_test.cpp
+  kernel/routing/router_test.cpp
+  kernel/routing/throttle_test.cpp
+  kernel/runtime/runtime_test.cpp
+)
+
+segue_test(segue_io_tests
+  io/framing_test.cpp
+  io/hl7_test.cpp
+  io/reactor_test.cpp
+  io/tcp_input_test.cpp
+  io/tcp_output_test.cpp
+)
+
+if(NOT SEGUE_SANITIZE) # A sanitizer has its own operator new.
+  segue_test(segue_allocation_tests allocation_test.cpp)
+endif()
+
+if(SEGUE_PROGRAM)
+  segue_test(segue_tools_tests tools/config_test.cpp tools/message_file_test.cpp)
+  target_link_libraries(segue_tools_tests PRIVATE segue_tools)
+
+  add_test(NAME example COMMAND segue_embed)
+  set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "^BUY 100\nSELL 40\n$")
+
+  # The distribution's Python, since python3-hl7 is installed for that one.
+  find_program(SEGUE_PYTHON python3 HINTS /usr/bin REQUIRED)
+  foreach(suite test_commands test_relay)
+    add_test(NAME end_to_end.${suite} COMMAND ${SEGUE_PYTHON} -B -m unittest -v ${suite}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
+    set_tests_properties(end_to_end.${suite} PROPERTIES
+                         ENVIRONMENT SEGUE_PROGRAM=$<TARGET_FILE:segue>)
+  endforeach()
+endif()

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds the program, and sends HL7 through examples/relay.toml.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools/install-deps.sh
+cmake --preset release --log-level=WARNING
+cmake --build --preset release --target segue
+
+segue=build/release/segue
+count=500000
+work=$(mktemp -d)
+trap 'jobs -p | xargs -r kill 2>/dev/null; wait; rm -rf "$work"' EXIT
+
+# Waits for a log to say where its program listens, and prints that address.
+address_in() {
+  for _ in {1..200}; do
+    sed -n 's/.*listening on //p' "$1" 2>/dev/null | grep . && return
+    sleep 0.05
+  done
+  cat "$1" >&2
+  return 1
+}
+
+# Port 0 picks a free port, so that the demo disturbs nothing that is running already.
+$segue listen 127.0.0.1:0 --count 1 >"$work/first" 2>"$work/receiver.log" &
+receiver=$!
+receiver_address=$(address_in "$work/receiver.log")
+sed -e 's/127.0.0.1:2575/127.0.0.1:0/' -e "s/127.0.0.1:2576/$receiver_address/" \
+  examples/relay.toml >"$work/segue.toml"
+$segue run "$work/segue.toml" >"$work/engine.log" 2>&1 &
+engine=$!
+engine_address=$(address_in "$work/engine.log")
+
+printf '\nsender -> MLLP -> route Intake -> router -> route Deliver -> MLLP -> receiver\n'
+printf '\nOne message goes in, and the engine acknowledges it:\n\n'
+$segue send "$engine_address" examples/admission.hl7 2>&1
+wait $receiver
+printf '\nIt comes out at the receiver:\n\n'
+cat "$work/first"
+
+printf 'Now %d more, each acknowledged by the engine and then by the receiver:\n\n' $count
+$segue listen "$receiver_address" --count $count --quiet 2>"$work/receiver.log" &
+receiver=$!
+$segue send "$engine_address" examples/admission.hl7 --repeat $count --window 64 --quiet 2>&1
+wait $receiver
+tail -n 1 "$work/receiver.log"
+
+kill $engine
+wait $engine
+printf '\nThe log of the engine:\n\n'
+cat "$work/engine.log"

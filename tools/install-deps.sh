@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Installs whichever of the needed Debian or Ubuntu packages are missing.
+# Usage: install-deps.sh [bench] [lint]    Without either, what building and testing need.
+set -euo pipefail
+
+packages=(
+  g++ cmake ninja-build pkg-config liburing-dev libconcurrentqueue-dev libmimalloc-dev
+  libtomlplusplus-dev libcli11-dev libspdlog-dev libgtest-dev libgmock-dev python3 python3-hl7
+)
+for group in "$@"; do
+  case $group in
+    bench)
+      packages+=(libbenchmark-dev libzmq3-dev libtbb-dev libatomic-queue-dev libboost-dev
+        libreaderwriterqueue-dev nats-server haproxy)
+      ;;
+    lint) packages+=(git clang-format-19 clang-tidy-19 shellcheck mypy) ;;
+    *)
+      echo "usage: $0 [bench] [lint]" >&2
+      exit 2
+      ;;
+  esac
+done
+
+if ! command -v apt-get >/dev/null; then
+  echo "There is no apt-get here, so these must be installed already: ${packages[*]}" >&2
+  exit 0
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+  status=$(dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null || true)
+  grep -qx installed <<<"$status" || missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+echo "Installing ${missing[*]}"
+as_root apt-get update -qq
+as_root env DEBIAN_FRONTEND=noninteractive \
+  apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+
+# These packages start a service. The benchmarks run their own copies, on loopback.
+for package in "${missing[@]}"; do
+  if [[ $package == nats-server || $package == haproxy ]] && [[ -d /run/systemd/system ]]; then
+    as_root systemctl disable --now "$package"
+  fi
+done

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the tests.
+# Usage: test.sh [release | debug | asan | tsan] [ctest options]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+preset=${1:-release}
+tools/install-deps.sh
+cmake --preset "$preset" --log-level=WARNING
+cmake --build --preset "$preset"
+ctest --preset "$preset" "${@:2}"
