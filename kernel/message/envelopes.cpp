@@ -16,7 +16,7 @@ Message blank_large_message(Pool* pool, std::size_t size) {
 
 Message share_content(Pool* pool, std::string_view body, detail::Properties* properties) {
   auto* envelope = Pool::make<Envelope>(pool, sizeof(Envelope));
-  retain(holder_of(body.data()));
+  retain(holder_of(body.begin()));
   envelope->body = body.data();
   envelope->size = static_cast<std::uint32_t>(body.size());
   envelope->properties = properties::share(properties);

@@ -64,7 +64,7 @@ inline Message blank_message(Pool* pool, std::size_t size) {
 }
 
 inline char* unwritten_bytes(const Message& message) noexcept {
-  return own_bytes(*holder_of(message.body().data()));
+  return own_bytes(*holder_of(envelope_of(message).body));
 }
 
 inline Message new_message(Pool* pool, std::string_view body) {

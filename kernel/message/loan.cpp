@@ -3,7 +3,7 @@
 namespace segue {
 
 void Loan::pin() noexcept {
-  if (std::exchange(pinned_, true)) return;
+  if (body_ != nullptr) return;
   body_ = envelope_->body;
   size_ = envelope_->size;
   properties_ = properties::share(envelope_->properties);

@@ -20,7 +20,6 @@ class Loan {
   /// The loan's share of `Block::references`.
   static constexpr std::uint32_t reference = std::uint32_t{1} << 31U;
 
-  // NOLINTNEXTLINE(*-member-init): see the members
   explicit Loan(const Message& message) noexcept
       : envelope_(&envelope_of(message)),
         properties_used_(envelope_->properties != nullptr ? envelope_->properties->used : 0) {
@@ -37,7 +36,7 @@ class Loan {
 
   ~Loan() {
     current = nullptr;
-    if (pinned_) [[unlikely]] {
+    if (body_ != nullptr) [[unlikely]] {
       unpin();
     }
     Envelope* lent = envelope_;
@@ -72,13 +71,12 @@ class Loan {
 
   Envelope* const envelope_;
   const std::uint32_t properties_used_;
-  bool pinned_ = false;
   bool is_back_ = false;
 
-  // Set by pin(), and left alone until then, since a loan is made for every call.
-  const char* body_;
-  std::uint32_t size_;
-  detail::Properties* properties_;
+  // Set by pin().
+  const char* body_ = nullptr;
+  std::uint32_t size_ = 0;
+  detail::Properties* properties_ = nullptr;
 };
 
 }  // namespace segue

@@ -30,9 +30,8 @@ inline constexpr std::size_t largest = bytes.back();
 constexpr std::size_t of(std::size_t size) noexcept {
   const std::size_t last_line = (size - 1) / detail::cache_line;
   if (last_line < exact) return last_line;
-  const auto doublings = static_cast<std::size_t>(std::bit_width(last_line / exact)) - 1;
-  const std::size_t step = (exact / 4) << doublings;
-  return exact + (4 * doublings) + (last_line / step) - 4;
+  const auto doublings = static_cast<std::size_t>(std::bit_width(last_line / (2 * exact)));
+  return exact + (4 * doublings) + ((last_line >> doublings) / (exact / 4)) - 4;
 }
 
 }  // namespace segue::size_classes

@@ -151,7 +151,7 @@ std::size_t Route::take_turn(std::size_t limit) {
     for (const Connector connector : entry_.earlier)
       worker().hand_copies(*connector.output, messages);
     leaving_for_ = entry_.last.output;
-    leaving_.append(std::move(messages));
+    leaving_.append(messages.take(handled));
   }
   for (Call call(worker()); !messages.empty() && can_run_;) {
     Message message = messages.pop();

@@ -18,11 +18,8 @@ namespace segue {
 class alignas(detail::thread_gap) Doorbell {
  public:
   enum class Ringers : std::uint8_t { fenced, unfenced };
-  enum class Bed : std::uint32_t {
-    none,
-    futex,
-    descriptor
-  };  // NOLINT(performance-enum-size): a futex
+  // NOLINTNEXTLINE(performance-enum-size): a futex has 32 bits
+  enum class Bed : std::uint32_t { none, futex, descriptor };
 
   Doorbell() = default;
   Doorbell(const Doorbell&) = delete;

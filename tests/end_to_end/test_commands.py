@@ -13,14 +13,15 @@ address = "no port"
 
 class Commands(ProgramTest):
     def test_wrong_usage_is_status_2(self) -> None:
-        for arguments in (
+        wrong: list[list[str]] = [
             [],
             ["launch"],
             ["run"],
             ["listen", "nowhere"],
             ["send", "127.0.0.1:1", "file", "--window", "0"],
             ["send", "127.0.0.1:1", "file", "--timeout", "5"],
-        ):
+        ]
+        for arguments in wrong:
             self.assertEqual(segue(*arguments).returncode, 2, arguments)
         self.assertEqual(segue("--help").returncode, 0)
 
@@ -72,11 +73,12 @@ class Commands(ProgramTest):
 
     def test_send_and_listen_say_why_they_fail(self) -> None:
         taken = f"127.0.0.1:{self.receiver.getsockname()[1]}"
-        file = self.write("one.hl7", message(1))
+        file = str(self.write("one.hl7", message(1)))
+        other = str(self.write("not.hl7", b"hello"))
         for arguments, cause in (
             (["send", f"127.0.0.1:{self.port}", file], "Connection refused"),
             (["send", taken, file, "--timeout", "50ms"], "no acknowledgement within 50ms"),
-            (["send", taken, self.write("not.hl7", b"hello")], "not.hl7: message 1 does not begin"),
+            (["send", taken, other], "not.hl7: message 1 does not begin"),
             (["listen", taken], "Address already in use"),
         ):
             result = segue(*arguments)
