@@ -51,7 +51,7 @@ struct Stream {
   Pattern sending;
   Pattern expected;
 
-  double millions_a_cpu_second(const Server& server, std::size_t messages) {
+  [[nodiscard]] double millions_a_cpu_second(const Server& server, std::size_t messages) const {
     const double cpu_before = server.cpu_seconds();
     const std::size_t to_send = messages * sending.frame_bytes();
     const std::size_t to_receive = messages * expected.frame_bytes();
@@ -132,7 +132,7 @@ struct Field {
                       Pattern(size, text::join("PUB s ", size, "\r\n"), "\r\n"),
                       Pattern(size, text::join("MSG s 1 ", size, "\r\n"), "\r\n")};
 
-  Figures round() {
+  [[nodiscard]] Figures round() const {
     const std::size_t messages = (std::size_t{160} << 20) / size;
     return {{"Segue, length prefix", through_prefix.millions_a_cpu_second(prefix_relay, messages)},
             {"Segue, MLLP", through_mllp.millions_a_cpu_second(mllp_relay, messages)},

@@ -76,6 +76,7 @@ class Circle {
     built.route("Exit").from("Exit").to("Out");
 
     std::vector<std::string> starts;
+    starts.reserve(burst);
     for (std::size_t place = 0; place < burst; ++place) {
       starts.push_back("@" + name(spacing == Spacing::together ? 0 : place * routes / burst));
     }

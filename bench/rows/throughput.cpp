@@ -32,7 +32,7 @@ struct Run {
   Run(std::size_t bytes, std::size_t messages)
       : size(bytes), count(messages), payloads(bytes), checker(bytes) {}
 
-  double finish(Time start) const {
+  [[nodiscard]] double finish(Time start) const {
     const double rate = millions_a_second(count, start);
     require(checker.got_exactly(count), "messages were lost, reordered or damaged");
     return rate;

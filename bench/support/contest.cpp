@@ -107,10 +107,6 @@ bool print_verdicts() {
   return all_met;
 }
 
-void require(bool holds, const char* what) {
-  if (!holds) throw std::runtime_error(what);
-}
-
 double percentile(std::vector<double>& values, double fraction) {
   const auto rank = values.begin() +
                     static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size() - 1));

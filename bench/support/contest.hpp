@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -53,7 +54,9 @@ void enter(Contest contest);
 bool print_verdicts();
 
 /// Throws if a contestant lost, reordered or damaged something.
-void require(bool holds, const char* what);
+inline void require(bool holds, const char* what) {
+  if (!holds) throw std::runtime_error(what);
+}
 
 /// Reorders `values`.
 double percentile(std::vector<double>& values, double fraction);

@@ -26,7 +26,7 @@ std::vector<Problem> problems_of(const Options& options, Side side) {
   const std::optional<HostAndPort> address = HostAndPort::parse(options.address);
   require(address.has_value(), "address",
           text::join(options.address.empty() ? "is missing" : "is " + text::quote(options.address),
-                     "; it must be host:port, such as \"127.0.0.1:2575\" or \"[::1]:2575\""));
+                     R"(; it must be host:port, such as "127.0.0.1:2575" or "[::1]:2575")"));
   require(side == Side::server || !address || address->port != 0, "address",
           "needs a port from 1 to 65535");
   require(options.max_frame > 0 && options.max_frame <= max_message_bytes, "max_frame",

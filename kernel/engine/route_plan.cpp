@@ -55,6 +55,7 @@ class RoutePlanner {
     const std::string quoted = text::quote(name);
     if (!point) {
       std::vector<std::string_view> filters;
+      filters.reserve(route_.steps.size());
       for (const Plan::Step& step : route_.steps) filters.push_back(step.name);
       blame(origin, setting,
             text::join("there is no ", filters.empty() ? "point" : "filter or point", " named ",

@@ -43,7 +43,7 @@ template <>
 
 template <class Argument>
 void CallbackOutlet<Argument>::offer(Batch& offered) {
-  Batch messages(std::move(offered));
+  Batch messages = offered.take_all();
   Ledger& ledger = output_.worker().ledger();
   std::size_t delivered = messages.size();
   std::size_t bytes = messages.bytes();

@@ -54,9 +54,11 @@ class Batch {
     return MessageAccess::adopt(std::exchange(head_, head_->next));
   }
 
+  Batch take_all() noexcept { return {std::move(*this)}; }
+
   /// Removes the first `count`, or all if there are no more than that.
   Batch take(std::size_t count) noexcept {
-    if (size_ <= count) return {std::move(*this)};
+    if (size_ <= count) return take_all();
     return take_while([&count](const Envelope& /*next*/) { return count-- > 0; });
   }
 

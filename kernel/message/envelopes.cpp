@@ -31,6 +31,8 @@ void inherit(Envelope& heir, const Envelope& ancestor) noexcept {
   if (Lineage* lineage = Lineage::of(ancestor)) retain(lineage);
 }
 
+// NOLINTBEGIN(misc-no-recursion): from an envelope to the holder of its body
+
 void release_attachments(Envelope& envelope) noexcept {
   properties::release(envelope.properties);
   if (Lineage* lineage = Lineage::of(envelope); lineage != nullptr && let_go(lineage)) {
@@ -48,5 +50,7 @@ void detail::release(Envelope* envelope) noexcept {
     destroy(envelope);
   }
 }
+
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace segue

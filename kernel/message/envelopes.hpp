@@ -82,7 +82,7 @@ void inherit(Envelope& heir, const Envelope& ancestor) noexcept;
 void release_attachments(Envelope& envelope) noexcept;
 
 /// Frees an envelope that nothing refers to any more.
-inline void destroy(Envelope* envelope) noexcept {
+inline void destroy(Envelope* envelope) noexcept {  // NOLINT(misc-no-recursion)
   if (envelope->properties != nullptr || Lineage::of(*envelope) != nullptr ||
       envelope->body != own_bytes(*envelope)) {
     release_attachments(*envelope);

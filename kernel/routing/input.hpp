@@ -102,7 +102,7 @@ class Input final : public Component, private Poller {
 
    private:
     void commit() {
-      if (!admitted_.empty()) input_.route(Batch(std::move(admitted_)), std::exchange(charged_, 0));
+      if (!admitted_.empty()) input_.route(admitted_.take_all(), std::exchange(charged_, 0));
     }
 
     Input& input_;

@@ -151,7 +151,7 @@ std::size_t Route::take_turn(std::size_t limit) {
     for (const Connector connector : entry_.earlier)
       worker().hand_copies(*connector.output, messages);
     leaving_for_ = entry_.last.output;
-    leaving_.append(messages.take(handled));
+    leaving_.append(messages.take_all());
   }
   for (Call call(worker()); !messages.empty() && can_run_;) {
     Message message = messages.pop();
@@ -162,7 +162,7 @@ std::size_t Route::take_turn(std::size_t limit) {
   if (!messages.empty()) [[unlikely]] {
     handled -= messages.size();
     bytes -= messages.bytes();
-    enqueue_first(Batch(std::move(messages)));
+    enqueue_first(messages.take_all());
   }
   perf::count(traffic(), handled, bytes);
   if (has_queued()) worker().scheduler().schedule(*this);

@@ -19,9 +19,8 @@ constexpr std::size_t pipeline_depth = 8;
 std::optional<std::uint64_t> parse_limit(std::string_view value) {
   value = text::trim(value);
   std::int64_t number = 0;
-  const char* end = value.data() + value.size();
-  const auto [stop, error] = std::from_chars(value.data(), end, number);
-  if (error == std::errc::invalid_argument || stop != end) return std::nullopt;
+  const auto [stop, error] = std::from_chars(value.begin(), value.end(), number);
+  if (error == std::errc::invalid_argument || stop != value.end()) return std::nullopt;
   const bool huge = error == std::errc::result_out_of_range && !value.starts_with('-');
   return LoopGuard::limit_for(huge ? LoopGuard::greatest_limit : number);
 }
@@ -81,14 +80,14 @@ void Router::offer(Batch& offered) {
         });
     if (!plain.empty()) hand_on(*static_match_, std::move(plain));
   }
-  Batch messages(std::move(offered));
+  Batch messages = offered.take_all();
   Batch run;  // Of messages for the same route.
   const Directory::Match* bound_for = nullptr;
   while (!messages.empty()) {
     Message message = messages.pop();
     Envelope& envelope = envelope_of(message);
     const Directory::Match* match = prepare_usual(envelope, begin_lookup(envelope));
-    if (match != bound_for && !run.empty()) hand_on(*bound_for, Batch(std::move(run)));
+    if (match != bound_for && !run.empty()) hand_on(*bound_for, run.take_all());
     bound_for = match;
     if (match != nullptr) [[likely]] {
       run.push(std::move(message));
@@ -97,7 +96,7 @@ void Router::offer(Batch& offered) {
       return offered.append(std::move(messages));
     }
   }
-  if (!run.empty()) hand_on(*bound_for, Batch(std::move(run)));
+  if (!run.empty()) hand_on(*bound_for, run.take_all());
 }
 
 [[gnu::always_inline]] inline void Router::hand_on(const Directory::Match& match,

@@ -109,7 +109,7 @@ void Peer::reset() {
 
 Receiver::Receiver() : socket_(socket(AF_INET, SOCK_STREAM, 0)) {
   const io::Address address = tcp::resolve({"127.0.0.1", 0}).addresses.at(0);
-  require(bind(socket_.get(), address.data(), address.size()) == 0, "bind");
+  require(socket_ && bind(socket_.get(), address.data(), address.size()) == 0, "bind");
 }
 
 std::uint16_t Receiver::port() const { return io::Address::local_of(socket_.get()).port(); }

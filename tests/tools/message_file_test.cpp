@@ -17,10 +17,14 @@ std::string with_line_ends(const std::string& message, const std::string& end) {
 TEST(MessageFile, IsTheSameHoweverItWasSaved) {
   const std::string one = hl7_message("1");
   const std::string two = hl7_message("2");
-  for (const std::string& saved :
-       {one + two, with_line_ends(one + two, "\n"), with_line_ends("\r" + one + two, "\r\n\r\n"),
-        one + "\n" + two + "\n", one + two.substr(0, two.size() - 1) + "\n", mllp(one) + mllp(two),
-        one + "\xEF\xBB\xBF" + two + "\x1A"}) {
+  const Bodies forms{one + two,
+                     with_line_ends(one + two, "\n"),
+                     with_line_ends("\r" + one + two, "\r\n\r\n"),
+                     one + "\n" + two + "\n",
+                     one + two.substr(0, two.size() - 1) + "\n",
+                     mllp(one) + mllp(two),
+                     one + "\xEF\xBB\xBF" + two + "\x1A"};
+  for (const std::string& saved : forms) {
     EXPECT_THAT(cli::split_messages(saved), ElementsAre(one, two)) << saved;
   }
 }

@@ -10,7 +10,7 @@
 #include <segue/status.hpp>
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }
 
 namespace segue::cli {

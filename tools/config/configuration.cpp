@@ -146,8 +146,9 @@ Configuration load(const fs::path& file) { return Loader().run(file); }
 std::vector<Problem> all_problems(const Configuration& configuration) {
   std::vector<Problem> problems = check(configuration.topology, configuration.options);
   std::ranges::copy(configuration.problems, std::back_inserter(problems));
-  std::ranges::stable_sort(
-      problems, {}, [](const Problem& problem) { return std::tie(problem.file, problem.line); });
+  std::ranges::sort(problems, {}, [](const Problem& problem) {
+    return std::tie(problem.file, problem.line, problem.cause);
+  });
   return problems;
 }
 

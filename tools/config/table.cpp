@@ -119,7 +119,7 @@ bool Table::read(std::string_view key, std::vector<int>& target) {
   if (node == nullptr) return false;
   const auto fits = [](const toml::node& item) { return item.is_integer() && item.value<int>(); };
   const toml::array* list = node->as_array();
-  if (!expect(key, list != nullptr && std::all_of(list->begin(), list->end(), fits),
+  if (!expect(key, list != nullptr && std::ranges::all_of(*list, fits),
               "a list of whole numbers")) {
     return false;
   }
@@ -141,7 +141,7 @@ bool Table::read_list(std::string_view key, const toml::node& node,
     return true;
   };
   const toml::array* list = node.as_array();
-  return list != nullptr ? std::all_of(list->begin(), list->end(), add) : add(node);
+  return list != nullptr ? std::ranges::all_of(*list, add) : add(node);
 }
 
 bool Table::read(std::string_view key, std::vector<std::string>& target) {

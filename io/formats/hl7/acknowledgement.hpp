@@ -38,7 +38,7 @@ class AckWriter {
 };
 
 struct Reply {
-  AckCode code;
+  AckCode code = AckCode::aa;
   std::string_view control_id;  ///< Of the message that it answers.
 };
 
