@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_library(segue_test_support OBJECT support/peer.cpp support/sanitizer_options.cpp)
+add_library(segue_test_support OBJECT support/peer.cpp)
 segue_target(segue_test_support)
 target_link_libraries(segue_test_support PUBLIC segue::io GTest::gmock_main)
 

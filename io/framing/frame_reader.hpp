@@ -6,6 +6,7 @@
 
 #include "io/framing/framer.hpp"
 #include "io/reactor/byte_buffer.hpp"
+#include "io/reactor/tuning.hpp"
 
 namespace segue::io {
 
@@ -29,7 +30,7 @@ class FrameReader {
   [[nodiscard]] std::size_t held() const noexcept { return held_.size(); }
 
   void clear() noexcept {
-    held_ = {};
+    held_.release();
     searched_ = 0;
   }
 
@@ -75,7 +76,7 @@ class FrameReader {
   }
 
   const Framer& framer_;
-  ByteBuffer held_;
+  ByteBuffer held_{tuning::kept_receive_bytes};
   std::size_t searched_ = 0;
 };
 

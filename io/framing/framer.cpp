@@ -148,7 +148,7 @@ bool Framer::can_carry(std::string_view content) const {
   if (framing_.kind == Framing::Kind::length_prefix) {
     return content.size() >> (head_size_ * CHAR_BIT) == 0;
   }
-  if (content.empty()) return framing_.kind != Framing::Kind::line;
+  if (framing_.kind == Framing::Kind::line && (content.empty() || content == "\r")) return false;
   if (find_delimiter(content, 0) != content.size()) return false;
   // The content's last bytes and the end's first ones must not make an end between them.
   const std::size_t shared = overlap(content, framing_.end);

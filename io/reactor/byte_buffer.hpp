@@ -6,13 +6,14 @@
 #include <string_view>
 #include <utility>
 
-#include "io/reactor/tuning.hpp"
-
 namespace segue::io {
 
 /// Bytes that are added at the back and used up from the front.
 class ByteBuffer {
  public:
+  /// A buffer that has grown past `kept_bytes` shrinks again as it empties.
+  explicit ByteBuffer(std::size_t kept_bytes) noexcept : kept_bytes_(kept_bytes) {}
+
   [[nodiscard]] bool empty() const noexcept { return begin_ == end_; }
   [[nodiscard]] std::size_t size() const noexcept { return end_ - begin_; }
   [[nodiscard]] std::string_view view() const noexcept { return {bytes_.get() + begin_, size()}; }
@@ -27,15 +28,18 @@ class ByteBuffer {
 
   void append(std::string_view more) { more.copy(extend(more.size()), more.size()); }
 
-  void consume(std::size_t count) noexcept {
+  void consume(std::size_t count) {
     begin_ += count;
-    if (empty()) clear();
+    if (empty()) return clear();
+    if (capacity_ > kept_bytes_ && size() < capacity_ / 8) move_to_new(2 * size());
   }
 
   void clear() noexcept {
     begin_ = end_ = 0;
-    if (capacity_ > tuning::kept_bytes) *this = {};
+    if (capacity_ > kept_bytes_) release();
   }
+
+  void release() noexcept { *this = ByteBuffer(kept_bytes_); }
 
  private:
   using Bytes =
@@ -43,20 +47,20 @@ class ByteBuffer {
 
   // Either way at least half the room is free afterwards, so each byte is moved O(1) times.
   [[gnu::noinline]] void make_room(std::size_t count) {
-    const std::string_view held = view();
-    if (2 * (held.size() + count) <= capacity_) {
-      std::memmove(bytes_.get(), held.data(), held.size());
-    } else {
-      const std::size_t capacity = 2 * (held.size() + count);
-      auto larger = std::make_unique_for_overwrite<Bytes>(capacity);
-      held.copy(larger.get(), held.size());
-      bytes_ = std::move(larger);
-      capacity_ = capacity;
-    }
-    begin_ = 0;
-    end_ = held.size();
+    if (2 * (size() + count) > capacity_) return move_to_new(2 * (size() + count));
+    std::memmove(bytes_.get(), bytes_.get() + begin_, size());
+    end_ -= std::exchange(begin_, 0);
   }
 
+  void move_to_new(std::size_t capacity) {
+    auto fresh = std::make_unique_for_overwrite<Bytes>(capacity);
+    view().copy(fresh.get(), size());
+    bytes_ = std::move(fresh);
+    capacity_ = capacity;
+    end_ -= std::exchange(begin_, 0);
+  }
+
+  std::size_t kept_bytes_;
   std::unique_ptr<Bytes> bytes_;
   std::size_t capacity_ = 0;
   std::size_t begin_ = 0;

@@ -78,7 +78,7 @@ class EpollReactor final : public Reactor {
 
   void watch(Socket& socket) {
     std::uint32_t events = 0;
-    if (socket.begun_ == Task::accept || socket.begun_ == Task::receive) events |= EPOLLIN;
+    if (socket.begun_ == Task::accept || socket.begun_ >= Task::receive) events |= EPOLLIN;
     if (socket.begun_ == Task::connect || (socket.sending_ && socket.has_output()))
       events |= EPOLLOUT;
     const std::uint32_t before = std::exchange(socket.watched_events_, events);
@@ -120,7 +120,7 @@ class EpollReactor final : public Reactor {
   }
 
   void receive_some(Socket& socket) {
-    for (std::size_t total = 0; total < tuning::reap_bytes && socket.wanted_ == Task::receive;
+    for (std::size_t total = 0; total < tuning::reap_bytes && socket.wanted_ >= Task::receive;
          total += buffer_.size()) {
       const ssize_t result = or_errno(recv(socket.descriptor(), buffer_.data(), buffer_.size(), 0));
       if (must_wait(result)) return;

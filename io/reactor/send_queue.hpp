@@ -11,6 +11,7 @@
 #include <segue/message.hpp>
 
 #include "io/reactor/byte_buffer.hpp"
+#include "io/reactor/tuning.hpp"
 
 namespace segue::io {
 
@@ -45,7 +46,7 @@ class SendQueue {
       std::size_t position;  // Among `bytes`.
       Message message;
     };
-    ByteBuffer bytes;
+    ByteBuffer bytes{tuning::kept_send_bytes};
     std::vector<Body> bodies;
 
     void clear() noexcept {

@@ -42,7 +42,7 @@ class Socket {
   };
   using Handle = std::unique_ptr<Socket, Close>;
 
-  enum class Task : std::uint8_t { none, accept, connect, receive };
+  enum class Task : std::uint8_t { none, accept, connect, receive, sip };
 
   Socket(Reactor& reactor, Descriptor descriptor, Handler& handler) noexcept
       : reactor_(reactor), descriptor_(std::move(descriptor)), handler_(&handler) {}
@@ -56,6 +56,8 @@ class Socket {
     want(Task::connect);
   }
   void receive() { want(Task::receive); }
+  /// Receives one buffer at a time, so that at most one more comes after `pause`.
+  void sip() { want(Task::sip); }
   void pause() { want(Task::none); }
 
   /// What is added here is sent at the end of the poll.

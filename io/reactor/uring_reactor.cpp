@@ -182,7 +182,8 @@ class UringReactor final : public Reactor {
       } else if (socket.begun_ == Task::connect) {
         io_uring_prep_connect(entry, descriptor, socket.remote_.data(), socket.remote_.size());
       } else {
-        io_uring_prep_recv_multishot(entry, descriptor, nullptr, 0, 0);
+        (socket.begun_ == Task::sip ? io_uring_prep_recv : io_uring_prep_recv_multishot)(
+            entry, descriptor, nullptr, 0, 0);
         entry->flags |= IOSQE_BUFFER_SELECT;
         entry->buf_group = ReceiveBuffers::group;
       }
@@ -235,7 +236,7 @@ class UringReactor final : public Reactor {
     }
     // Without buffers, the bytes stay in the socket. The buffers went out in earlier completions,
     // so they are back before the receive begins again.
-    if (result == -ECANCELED || (task == Task::receive && result == -ENOBUFS)) return 0;
+    if (result == -ECANCELED || (task >= Task::receive && result == -ENOBUFS)) return 0;
 
     if (task == Task::accept) {
       socket.accepted(result);

@@ -7,11 +7,6 @@
 namespace segue::tcp {
 namespace {
 
-using namespace std::chrono_literals;
-
-/// A connection that carried nothing and is closed sooner than this was turned away.
-constexpr auto least_lifetime = 1s;
-
 /// Keeps one connection, trying each of its host's addresses in turn.
 class Dialer final : public Endpoint {
  public:

@@ -16,6 +16,9 @@ namespace segue::tcp {
 
 enum class Side : std::uint8_t { server, client };
 
+/// A connection that is closed sooner than this, with nothing acknowledged, was turned away.
+inline constexpr std::chrono::seconds least_lifetime{1};
+
 /// Where a point's connections come from. Which way messages then flow is not its concern.
 class Endpoint : protected io::Socket::Handler {
  public:

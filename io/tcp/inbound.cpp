@@ -31,7 +31,9 @@ Inbound::Inbound(TcpInput& owner, io::Socket::Handle socket, const io::Address& 
       input_(owner.input_),
       worker_(input_.worker()),
       partial_frames_(io::Reactor::of(worker_).partial_frames()),
-      timer_(worker_.timers(), [this] { on_timer(); }) {}
+      timer_(worker_.timers(), [this] { on_timer(); }) {
+  steer_socket();
+}
 
 void Inbound::on_data(std::string_view bytes) {
   last_received_ = worker_.clock().last();
@@ -52,7 +54,11 @@ void Inbound::on_sent() {
   }
 }
 
-void Inbound::on_end(int /*error*/) {
+void Inbound::on_end(int error) {
+  if (error != 0 && has_admitted_ && phase_ != Phase::closing) {
+    input_.report(Severity::info,
+                  text::join("lost the connection with ", peer(), ": ", describe_errno(error)));
+  }
   peer_is_done_ = true;
   if (phase_ == Phase::closing) {
     continue_closing();
@@ -115,7 +121,8 @@ bool Inbound::is_held_back() const noexcept {
 
 void Inbound::steer_socket() {
   if (phase_ == Phase::closing || peer_is_done_) return;
-  is_held_back() ? socket().pause() : socket().receive();
+  if (is_held_back()) return socket().pause();
+  owner_.expects_waits() ? socket().sip() : socket().receive();
 }
 
 // Last in any handler, as it may evict this very connection.
@@ -136,7 +143,7 @@ void Inbound::evict() {
 
 void Inbound::on_timer() {
   if (phase_ == Phase::closing) return continue_closing();
-  if (held() == 0) return;
+  if (held() == 0) return reader().clear();  // An idle connection keeps no buffer.
   if (is_held_back()) last_received_ = worker_.clock().last();
   const Ticks deadline = last_received_ + worker_.clock().ticks(owner_.options_.frame_timeout);
   if (deadline > worker_.clock().last()) return timer_.set(deadline);

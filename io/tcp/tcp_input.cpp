@@ -18,7 +18,7 @@ TcpInput::TcpInput(Input& input, Side side, Options options)
     : input_(input),
       options_(std::move(options)),
       framer_(options_.framing, options_.max_frame),
-      uncrowded_timer_(
+      crowding_timer_(
           input.worker().timers(),
           [this] { connections_.for_each([](Inbound& each) { each.steer_socket(); }); }),
       connections_(input.worker()),
@@ -78,7 +78,7 @@ void TcpInput::answer(io::Socket& socket, const hl7::Header& header, hl7::AckCod
 void TcpInput::count_waiting(std::size_t before, std::size_t now) {
   const bool was_crowded = is_crowded();
   waiting_bytes_ += now - before;
-  if (was_crowded && !is_crowded()) uncrowded_timer_.set(0);
+  if (was_crowded != is_crowded()) crowding_timer_.set(0);
 }
 
 }  // namespace segue::tcp

@@ -42,9 +42,12 @@ class TcpInput final : public InputDriver {
               std::string_view reason = {});
 
   /// Whole frames that wait at the gate are outside the budget, and any connection could bring a
-  /// large one. So once they hold as much as the budget, the others stop reading too.
+  /// large one. So once they hold as much as the budget, no more are begun.
   [[nodiscard]] bool is_crowded() const noexcept {
     return waiting_bytes_ > input_.options().memory_budget;
+  }
+  [[nodiscard]] bool expects_waits() const noexcept {
+    return waiting_bytes_ > 0 || is_limited(input_.options().throttle);
   }
   void count_waiting(std::size_t before, std::size_t now);
 
@@ -53,7 +56,7 @@ class TcpInput final : public InputDriver {
   const io::Framer framer_;
   hl7::AckWriter ack_writer_;
   std::size_t waiting_bytes_ = 0;
-  Timer uncrowded_timer_;
+  Timer crowding_timer_;
   Connections<Inbound> connections_;
   std::unique_ptr<Endpoint> endpoint_;
 };

@@ -10,11 +10,17 @@ namespace {
 /// An acknowledgement may echo a good deal, but no receiver needs more than this for one.
 constexpr std::size_t largest_reply = std::size_t{4} << 20;
 
+// Without acknowledgements, what is written to a peer that is about to hang up is lost: a health
+// check, or a proxy with nothing behind it. So a connection must last a moment before it is used,
+// and longer if the last one did not last.
+constexpr auto probation = std::chrono::milliseconds(100);
+
 Window::Awaits awaited_by(const hl7::Header& header, Ack ack) noexcept {
-  if (ack == Ack::hl7) return Window::Awaits::any_answer;
+  using enum Window::Awaits::Answer;
   const hl7::Expected expected = hl7::strict_acknowledgements(header);
-  if (expected.application) return Window::Awaits::application_answer;
-  return expected.accept ? Window::Awaits::any_answer : Window::Awaits::write;
+  if (ack == Ack::hl7) return {first, expected.accept, hl7::may_get_application_answer(header)};
+  if (expected.application) return {application, expected.accept, false};
+  return {expected.accept ? first : none, expected.accept, hl7::may_get_application_answer(header)};
 }
 
 }  // namespace
@@ -27,12 +33,15 @@ TcpOutput::TcpOutput(Output& output, Side side, Options options)
       window_(output, options_),
       connections_(worker_),
       ack_timer_(worker_.timers(), [this] { on_ack_timer(); }),
-      resend_timer_(worker_.timers(), [this] { output_.wake(); }),
+      hold_timer_(worker_.timers(), [this] { output_.wake(); }),
+      reconnect_timer_(worker_.timers(),
+                       [this] {
+                         if (in_use_ != nullptr && window_.empty()) drop(*in_use_, "");
+                       }),
       endpoint_(Endpoint::make(side, output, options_,
                                [this](io::Socket::Handle socket, const io::Address& peer) {
                                  connections_.add(*this, std::move(socket), peer);
-                                 in_use_ = &connections_.oldest();
-                                 output_.wake();
+                                 if (in_use_ == nullptr) use_oldest();
                                })) {}
 
 void TcpOutput::start() {
@@ -48,42 +57,50 @@ void TcpOutput::stop() {
                               window_.oldest_id(), ", which the receiver may have"));
   }
   connections_.for_each([this](Outbound& connection) { drop(connection, ""); });
-  resend_timer_.cancel();
+  hold_timer_.cancel();
 }
 
 void TcpOutput::offer(Batch& messages) {
-  if (in_use_ == nullptr || resend_timer_.is_set()) return;
+  if (in_use_ == nullptr || hold_timer_.is_set()) return;
   io::SendQueue& out = in_use_->socket().write();
   while (!messages.empty() && window_.has_room() && out.unsent() < io::tuning::unsent_bytes &&
          output_.is_running()) {
-    send(messages.pop(), out);
+    Message message = messages.pop();
+    if (!send(message, out)) [[unlikely]] {
+      messages.prepend(Batch(std::move(message)));
+      if (window_.empty()) reconnect_timer_.set(0);
+      return;
+    }
   }
 }
 
-inline void TcpOutput::send(Message&& message, io::SendQueue& out) {
+/// Returns false if the message needs a new connection.
+inline bool TcpOutput::send(Message& message, io::SendQueue& out) {
   if (!output_.has_passed(message, framer_.identity()) && !framer_.can_carry(message.body()))
       [[unlikely]] {
     reject(message,
            "this framing cannot carry the body: a receiver would take part of it for the "
            "start or end of a frame, or its length does not fit");
-    return;
+    return true;
   }
-  Window::Awaits awaits = Window::Awaits::write;
+  Window::Awaits awaits;
   std::string_view control_id;
   if (options_.ack != Ack::none) {
     const std::optional<hl7::Header> header = hl7::read_header(message.body());
     if (!header) {
       reject(message,
              "the body has no MSH segment with a control id for an acknowledgement to name");
-      return;
+      return true;
     }
     awaits = awaited_by(*header, options_.ack);
     control_id = header->control_id;
+    if (window_.could_confuse(control_id, awaits)) return false;
     if (!window_.awaits_answer()) waiting_since_ = worker_.clock().now();
     if (!ack_timer_.is_set()) ack_timer_.set(worker_.after(options_.ack_timeout));
   }
   framer_.write(out, message);
   window_.add(std::move(message), awaits, control_id, out.queued());
+  return true;
 }
 
 [[gnu::cold]] void TcpOutput::reject(Message& message, const char* cause) {
@@ -94,12 +111,11 @@ void TcpOutput::on_written() {
   const std::uint64_t before = std::exchange(written_, in_use_->socket().outgoing().sent());
   // A receiver cannot answer a large message while it is still arriving.
   if (!window_.empty() && before < window_.oldest_end()) waiting_since_ = worker_.clock().last();
-  if (window_.on_written(written_)) on_progress();
+  if (window_.on_written(written_) && worker_.clock().last() >= proven_at_) on_progress();
   settle();
 }
 
 void TcpOutput::on_progress() {
-  waiting_since_ = worker_.clock().last();
   if (!std::exchange(has_progressed_, true)) endpoint_->on_progress();
 }
 
@@ -114,7 +130,7 @@ void TcpOutput::recover_window() {
   if (!setback->delay) return output_.halt(setback->cause + ", which is still first in the queue");
   output_.report(Severity::warning,
                  setback->cause + "; sending it again in " + text::duration(*setback->delay));
-  resend_timer_.set(worker_.after(*setback->delay));
+  hold_timer_.set(worker_.after(*setback->delay));
 }
 
 // Set once and moved on when it fires, so that answering a message costs the timers nothing.
@@ -132,11 +148,21 @@ void TcpOutput::drop(Outbound& connection, const std::string& failure) {
   connections_.remove(connection);
   if (!is_in_use(connection)) return;
 
-  in_use_ = connections_.empty() ? nullptr : &connections_.oldest();
-  has_progressed_ = false;
-  written_ = 0;
+  was_turned_away_ = worker_.clock().last() < proven_at_;
+  in_use_ = nullptr;
   recover_window();
   failure.empty() ? endpoint_->on_closed() : endpoint_->on_failed(failure);
+  if (!connections_.empty()) use_oldest();
+}
+
+void TcpOutput::use_oldest() {
+  in_use_ = &connections_.oldest();
+  has_progressed_ = false;
+  written_ = 0;
+  proven_at_ = worker_.after(least_lifetime);
+  window_.on_new_connection();
+  if (options_.ack == Ack::none)
+    hold_timer_.set(was_turned_away_ ? proven_at_ : worker_.after(probation));
   output_.wake();
 }
 
@@ -170,16 +196,19 @@ void TcpOutput::Outbound::on_frame(std::string_view frame) {
   const std::optional<hl7::Reply> reply = hl7::read_reply(frame);
   if (!reply)
     return warn(stray_quiet_until_, "sent a reply that has no MSA segment with a known code");
-  if (owner_.window_.on_reply(*reply, frame)) return owner_.on_progress();
+  const Window::Effect effect = owner_.window_.on_reply(*reply, frame);
+  // Answers to later messages must not keep the oldest from timing out.
+  if (effect == Window::Effect::settled_oldest)
+    owner_.waiting_since_ = owner_.worker_.clock().last();
+  if (effect >= Window::Effect::settled) owner_.on_progress();
+  if (effect != Window::Effect::stray) return;
 
-  // After a CA has settled a message, its AA is no news. A refusal at that stage always is.
+  has_answered_astray_ = true;
   if (!is_positive(reply->code)) {
     owner_.output_.report(
-        Severity::error,
+        Severity::warning,
         text::join(peer(), " answered ", to_string(reply->code), " to control id ",
                    text::quote(reply->control_id), ", which is not awaiting an answer"));
-  } else {
-    has_answered_astray_ = true;
   }
 }
 
@@ -189,11 +218,17 @@ void TcpOutput::Outbound::on_sent() {
 
 // A peer that has answered and then closes is only keeping its connections short.
 void TcpOutput::Outbound::on_end(int error) {
+  const bool is_unacknowledged = owner_.options_.ack == Ack::none;
   const bool has_failed =
-      owner_.is_in_use(*this) && !owner_.has_progressed_ && !owner_.window_.empty();
+      owner_.is_in_use(*this) &&
+      (is_unacknowledged ? owner_.written_ > 0 && (error != 0 || !owner_.window_.empty())
+                         : !owner_.has_progressed_ && !owner_.window_.empty());
   if (!has_failed) return owner_.drop(*this, "");
-  owner_.drop(*this, text::join(peer(), " closed the connection without acknowledging", hint(),
-                                error != 0 ? ": " + describe_errno(error) : ""));
+  owner_.drop(*this, text::join(peer(),
+                                is_unacknowledged
+                                    ? " broke the connection, and may have missed the last messages"
+                                    : " closed the connection without acknowledging",
+                                hint(), error != 0 ? ": " + describe_errno(error) : ""));
 }
 
 std::string_view TcpOutput::Outbound::hint() const noexcept {

@@ -46,8 +46,9 @@ class TcpOutput final : public OutputDriver {
   [[nodiscard]] bool is_in_use(const Outbound& connection) const noexcept {
     return in_use_ == &connection;
   }
-  void send(Message&& message, io::SendQueue& out);
+  bool send(Message& message, io::SendQueue& out);
   void reject(Message& message, const char* cause);
+  void use_oldest();
   void on_written();
   void on_progress();
   void settle();
@@ -64,9 +65,12 @@ class TcpOutput final : public OutputDriver {
   Outbound* in_use_ = nullptr;
   bool has_progressed_ = false;  // On that connection.
   std::uint64_t written_ = 0;
+  Ticks proven_at_ = 0;  // Before this, a write is no sign that the peer is there.
+  bool was_turned_away_ = false;
   Ticks waiting_since_ = 0;
   Timer ack_timer_;
-  Timer resend_timer_;
+  Timer hold_timer_;  // Nothing is sent while it is set.
+  Timer reconnect_timer_;
   std::unique_ptr<Endpoint> endpoint_;
 };
 

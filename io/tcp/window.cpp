@@ -11,6 +11,18 @@ namespace segue::tcp {
 
 using hl7::AckCode;
 
+namespace {
+
+std::size_t hash_of(std::string_view control_id) noexcept {
+  return std::hash<std::string_view>()(text::trim(control_id)) | 1U;
+}
+
+bool is_accept(AckCode code) noexcept {
+  return code == AckCode::ca || code == AckCode::ce || code == AckCode::cr;
+}
+
+}  // namespace
+
 bool Window::on_written(std::uint64_t position) {
   const std::size_t before = live_count();
   if (options_.ack == Ack::none) {
@@ -18,7 +30,8 @@ bool Window::on_written(std::uint64_t position) {
   } else if (options_.ack == Ack::hl7_strict) {
     for (std::size_t index = 0; index < entries_.size() && entries_[index].end <= position;
          ++index) {
-      if (Entry& entry = entries_[index]; entry.awaits == Awaits::write && entry.message)
+      if (Entry& entry = entries_[index];
+          entry.awaits.answer == Awaits::Answer::none && entry.message)
         finish(remove(entry));
     }
   }
@@ -26,14 +39,37 @@ bool Window::on_written(std::uint64_t position) {
   return live_count() < before;
 }
 
-bool Window::on_reply(const hl7::Reply& reply, std::string_view whole_reply) {
+Window::Effect Window::on_reply(const hl7::Reply& reply, std::string_view whole_reply) {
+  if (std::size_t* owed =
+          owed_.empty() || is_accept(reply.code) ? nullptr : find_owed(reply.control_id)) {
+    *owed = 0;
+    return is_positive(reply.code) ? Effect::noted : Effect::stray;
+  }
   Entry* entry = find(reply);
-  if (entry == nullptr) return false;
-  if (reply.code == AckCode::ca && entry->awaits == Awaits::application_answer) return true;
+  if (entry == nullptr) return Effect::stray;
+  if (reply.code == AckCode::ca && entry->awaits.answer == Awaits::Answer::application)
+    return Effect::noted;
+  if (reply.code == AckCode::ca && entry->awaits.may_be_answered_twice) {
+    if (owed_.size() == most_owed) owed_.pop();
+    owed_.push(hash_of(entry->control_id));
+  }
+
+  std::size_t oldest = 0;
+  while (!entries_[oldest].is_unanswered()) ++oldest;
+  const Effect effect = entry == &entries_[oldest] ? Effect::settled_oldest : Effect::settled;
   --unanswered_;
   is_positive(reply.code) ? finish(remove(*entry)) : refuse(*entry, reply.code, whole_reply);
   close_gaps();
-  return true;
+  return effect;
+}
+
+std::size_t* Window::find_owed(std::string_view control_id) noexcept {
+  while (!owed_.empty() && owed_.front() == 0) owed_.pop();
+  const std::size_t hash = hash_of(control_id);
+  for (std::size_t index = 0; index < owed_.size(); ++index) {
+    if (owed_[index] == hash) return &owed_[index];
+  }
+  return nullptr;
 }
 
 Window::Entry* Window::find(const hl7::Reply& reply) noexcept {

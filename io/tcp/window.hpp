@@ -20,11 +20,19 @@ namespace segue::tcp {
 /// is told what was written and what was answered, and tells the output what became of each.
 class Window {
  public:
-  enum class Awaits : std::uint8_t {
-    write,              ///< Nothing will be answered.
-    any_answer,         ///< An AA or a CA.
-    application_answer  ///< An AA; a CA before it is not the end.
+  /// The answers that a message may get, and which of them settles it.
+  struct Awaits {
+    enum class Answer : std::uint8_t {
+      none,         ///< It is delivered once written.
+      first,        ///< An AA or a CA.
+      application,  ///< An AA; a CA before it is not the end.
+    };
+    Answer answer = Answer::none;
+    bool asks_for_accept = false;
+    bool may_be_answered_twice = false;
   };
+
+  enum class Effect : std::uint8_t { stray, noted, settled, settled_oldest };
 
   /// What to do once the refused messages are back in the queue.
   struct Setback {
@@ -36,13 +44,13 @@ class Window {
 
   [[nodiscard]] bool empty() const noexcept { return entries_.empty(); }
   [[nodiscard]] bool has_room() const noexcept {
-    return unanswered_ < options_.window && !setback_;
+    return unanswered_ < options_.window && gaps_ < most_gaps && !setback_;
   }
   [[nodiscard]] bool awaits_answer() const noexcept { return unanswered_ > 0; }
 
   /// `end` is the position in the stream at which its frame ends.
   void add(Message&& message, Awaits awaits, std::string_view control_id, std::uint64_t end) {
-    if (awaits != Awaits::write) ++unanswered_;
+    if (awaits.answer != Awaits::Answer::none) ++unanswered_;
     entries_.push(
         {.message = std::move(message), .control_id = control_id, .end = end, .awaits = awaits});
   }
@@ -50,8 +58,15 @@ class Window {
   /// The stream is written up to `position`. Returns whether that delivered anything.
   bool on_written(std::uint64_t position);
 
-  /// Returns whether the reply answers a message in the window.
-  bool on_reply(const hl7::Reply& reply, std::string_view whole_reply);
+  /// Whether an answer to an earlier message could still come and be taken for this one's.
+  [[nodiscard]] bool could_confuse(std::string_view control_id, Awaits awaits) noexcept {
+    return !owed_.empty() && !awaits.asks_for_accept && find_owed(control_id) != nullptr;
+  }
+
+  /// No answer crosses from one connection to the next.
+  void on_new_connection() noexcept { owed_ = {}; }
+
+  Effect on_reply(const hl7::Reply& reply, std::string_view whole_reply);
 
   /// Where the oldest frame ends, and its message. Both require `!empty()`.
   [[nodiscard]] std::uint64_t oldest_end() noexcept { return entries_.front().end; }
@@ -67,19 +82,24 @@ class Window {
   void forgive() noexcept { refusals_.clear(); }
 
  private:
+  /// Messages settled behind one that is not. Each is passed over for every answer.
+  static constexpr std::size_t most_gaps = 1024;
+  static constexpr std::size_t most_owed = 256;
+
   struct Entry {
     Message message{};  // Empty once it has had its outcome, if that came out of order.
     std::string_view control_id{};
     std::uint64_t end = 0;
-    Awaits awaits = Awaits::write;
+    Awaits awaits{};
     bool refused = false;
 
     [[nodiscard]] bool is_unanswered() const noexcept {
-      return message && !refused && awaits != Awaits::write;
+      return message && !refused && awaits.answer != Awaits::Answer::none;
     }
   };
 
   [[nodiscard]] std::size_t live_count() const noexcept { return entries_.size() - gaps_; }
+  std::size_t* find_owed(std::string_view control_id) noexcept;
   Entry* find(const hl7::Reply& reply) noexcept;
   void finish(const Message& message);
   void refuse(Entry& entry, hl7::AckCode code, std::string_view whole_reply);
@@ -94,6 +114,10 @@ class Window {
   std::size_t gaps_ = 0;
   std::optional<Setback> setback_;
   std::unordered_map<MessageId, std::int64_t> refusals_;
+
+  // Hashes of the control ids that a CA has settled and an application answer may follow; zero once
+  // it has. Ids repeat, so that answer must not settle a later message.
+  Fifo<std::size_t> owed_;
 };
 
 }  // namespace segue::tcp

@@ -36,6 +36,11 @@ std::vector<FailedMessage> ErrorQueue::take() {
   return std::exchange(entries_, {});
 }
 
+bool ErrorQueue::is_under_half_full_with(std::size_t more_bytes) const {
+  const std::scoped_lock lock(mutex_);
+  return bytes_ + more_bytes < capacity_bytes_ / 2;
+}
+
 std::size_t ErrorQueue::size() const {
   const std::scoped_lock lock(mutex_);
   return entries_.size();

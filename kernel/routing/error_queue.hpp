@@ -19,6 +19,7 @@ class ErrorQueue {
   [[nodiscard]] std::vector<FailedMessage> copy() const;
   [[nodiscard]] std::vector<FailedMessage> take();
   [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] bool is_under_half_full_with(std::size_t more_bytes) const;
 
  private:
   const std::size_t capacity_bytes_;

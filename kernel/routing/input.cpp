@@ -59,6 +59,19 @@ void Input::route(Batch&& messages, std::int64_t charged) {
   }
 }
 
+// Anyone who can connect can send junk, so junk must not fill the error queue and stop the point.
+void Input::refuse(Batch refused, std::int64_t charged, std::string cause) {
+  take_in(refused, charged);
+  Message message = refused.pop();
+  if (worker().commons().errors.is_under_half_full_with(message.body().size())) {
+    return reject({.message = std::move(message), .cause = std::move(cause)});
+  }
+  worker().ledger().refund(Charge::of(message));
+  incidents().dropped.add();
+  report(Severity::warning,
+         cause + "; it was refused, and not kept, as the error queue is half full");
+}
+
 void Input::on_state() {
   credit_ = 0;
   if (!is_running() || throttle_) return;  // Stopping and starting is no way round a throttle.

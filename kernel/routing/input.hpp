@@ -91,12 +91,11 @@ class Input final : public Component, private Poller {
       return envelope.charge;
     }
 
-    /// Puts what is not fit for the routes in the error queue.
+    /// For what is not fit for the routes, and whose sender is told so.
     void refuse(Message&& message, std::string cause) {
       commit();
       admit(std::move(message));
-      input_.take_in(admitted_, std::exchange(charged_, 0));
-      input_.reject({.message = admitted_.pop(), .cause = std::move(cause)});
+      input_.refuse(admitted_.take_all(), std::exchange(charged_, 0), std::move(cause));
       credit_ = input_.credit_;
     }
 
@@ -125,6 +124,7 @@ class Input final : public Component, private Poller {
   void on_state() override;
   void steer_driver() override { switch_.follow(*this, driver_.get()); }
   void take_in(const Batch& messages, std::int64_t charged) noexcept;
+  void refuse(Batch refused, std::int64_t charged, std::string cause);
   void route(Batch&& messages, std::int64_t charged);
   bool open_gate(Source& source);
   bool is_gate_open();

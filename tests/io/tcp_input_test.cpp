@@ -97,6 +97,19 @@ TEST_P(TcpInput, RefusesAndKeepsAFrameWithoutAHeader) {
   EXPECT_TRUE(engine().drain(20s));
 }
 
+TEST_P(TcpInput, CannotBeStoppedByJunk) {
+  Peer peer = serve();
+  for (int frame = 0; frame < 20; ++frame) {
+    peer.send(mllp(std::string(error_queue_bytes / 10, 'x')));
+    EXPECT_THAT(peer.msa(), HasSubstr("|AR|"));
+  }
+  peer.send(mllp(hl7_message("1")));
+  EXPECT_EQ(peer.msa(), "MSA|AA|1");
+  EXPECT_THAT(engine().errors(), SizeIs(4));
+  EXPECT_TRUE(has_logged("not kept"));
+  EXPECT_TRUE(engine().drain(20s));
+}
+
 TEST_P(TcpInput, AnswersOnceWithCaOrAa) {
   Peer peer = serve();
   for (const std::string modes : {"|||AL|AL", "|||SU", "|||NE|NE", "|||ER|AL"}) {
@@ -194,6 +207,7 @@ TEST_P(TcpInput, UnderAThrottleStopsReadingAndAcknowledgesOnlyWhatHasPassed) {
   Peer peer = serve({}, {.throttle = {.messages = 3, .per = 1h}});
   const std::string flood = many(1'000'000);
   EXPECT_LT(peer.send_until_refused(flood), flood.size() / 2);
+  EXPECT_LT(wire().wire.pending_bytes, 300'000);
   for (const std::string& id : numbers(3)) EXPECT_EQ(peer.msa(), "MSA|AA|" + id);
   EXPECT_EQ(peer.frame(50ms), std::nullopt);
 }

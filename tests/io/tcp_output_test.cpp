@@ -101,6 +101,63 @@ TEST_P(TcpOutput, DoesNotTakeALateAnswerForTheNextMessage) {
   EXPECT_EQ(wire().traffic.messages, 1);
 }
 
+TEST_P(TcpOutput, TimesOutAMessageThatIsPassedOverWhileOthersAreAnswered) {
+  dial({.window = 2, .ack_timeout = 200ms});
+  Peer peer = receiver.accept();
+  send_numbered(1000);
+  peer.frame();
+  std::size_t answered = 0;
+  while (peer.frame()) {
+    peer.send(hl7_ack("AA", std::to_string(++answered)));
+    std::this_thread::sleep_for(5ms);
+  }
+  EXPECT_LT(answered, 500);
+  EXPECT_EQ(receiver.accept().frame(), hl7_message("0"));
+}
+
+TEST_P(TcpOutput, DoesNotTakeASecondAnswerForALaterMessageWithTheSameControlId) {
+  dial();
+  Peer peer = receiver.accept();
+  const std::string enhanced = hl7_message("1", "|||AL|AL");
+  send(enhanced);
+  send(enhanced);
+  send(hl7_message("1"));
+  ASSERT_EQ(peer.frame(), enhanced);
+  peer.send(hl7_ack("CA", "1"));
+  ASSERT_EQ(peer.frame(), enhanced);
+  peer.send(hl7_ack("AA", "1") + hl7_ack("CE", "1"));
+  ASSERT_EQ(peer.frame(), enhanced);
+  peer.send(hl7_ack("CA", "1"));
+
+  EXPECT_TRUE(peer.is_closed_by_engine());  // The third could not be told from the second.
+  peer = receiver.accept();
+  answer(peer, "AA", "1");
+  EXPECT_TRUE(engine().drain(20s));
+}
+
+TEST_P(TcpOutput, CountsAnAcceptWithoutItsApplicationAnswerAsAFailureWhenStrict) {
+  dial({.ack = tcp::Ack::hl7_strict, .retry = {.limit = 2}});
+  send(hl7_message("1", "|||AL|AL"));
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    Peer peer = receiver.accept();
+    peer.frame();
+    peer.send(hl7_ack("CA", "1"));
+  }
+  EXPECT_TRUE(has_failed());
+}
+
+TEST_P(TcpOutput, WithoutAcknowledgementsWritesNothingToAPeerThatOnlyHangsUp) {
+  receiver.listen();
+  start_output(tcp::client(
+      {.address = receiver.address(), .framing = Framing::line(), .retry = {.delay = 10ms}}));
+  receiver.accept();
+  Peer brief = receiver.accept();
+  send("kept");
+  EXPECT_EQ(brief.read_until("\n", 200ms), std::nullopt);
+  brief.close();
+  EXPECT_EQ(receiver.accept().read_until("\n"), "kept");
+}
+
 TEST_P(TcpOutput, SaysThatAnAnswerCameWithoutFraming) {
   dial({.ack_timeout = 300ms});
   Peer peer = receiver.accept();

@@ -65,6 +65,8 @@ class Receiver {
 /// A real engine with one TCP point, "Wire", on each reactor in turn.
 class Wired : public ::testing::TestWithParam<io::Backend> {
  protected:
+  static constexpr std::size_t error_queue_bytes = 1 << 20;
+
   void SetUp() override;
 
   /// Its messages can be received.

@@ -113,7 +113,7 @@ TEST_F(Config, PointsFromAnInputRoutersThrottleToTheSenders) {
 
 TEST_F(Config, ReadsTheSameHoweverItWasSavedOrTyped) {
   const config::Configuration loaded = load(
-      "\xEF\xBB\xBF[Engine]\r\nDurability = 'MEMORY'\r\n\r\n[[Point]]\r\nname = 'Lab\\In'\r\nTYPE "
+      "\xEF\xBB\xBF[Engine]\r\nDurability = 'MEMORY'\r\n\r\n[[point]]\r\nname = 'Lab\\In'\r\nTYPE "
       "= 'TCP-Server'\r\n"
       "mode = 'Input'\r\naddress = '127.0.0.1:1'\r\nthrottle_in = { messages = 60, per = '1M', "
       "behavior = 'Linear', "
@@ -128,6 +128,19 @@ TEST_F(Config, ReadsTheSameHoweverItWasSavedOrTyped) {
   EXPECT_EQ(throttle.scope, ThrottleScope::connection);
 }
 
+TEST_F(Config, RefusesWhatItCouldOnlyMisread) {
+  const std::string point =
+      "[[point]]\nname='P'\ntype='tcp-server'\nmode='input'\naddress='localhost:1'\n";
+  EXPECT_THAT(problems_in_memory(point + "[[Point]]"),
+              ::testing::Contains(HasSubstr("two letter cases")));
+  EXPECT_THAT(problems_in_memory(point + "framing='custom'\nframe_end=\"\\u00FF\""),
+              ElementsAre(HasSubstr("several bytes")));
+  EXPECT_THAT(problems_in_memory("[[route]]\n[[route.filter]]\nto=[]"),
+              ::testing::Contains(HasSubstr("to is empty")));
+  EXPECT_THAT(problems(text::join("include=['lockers/*', 'lockrs/*']\n", in_memory)),
+              ElementsAre(HasSubstr("lockrs/")));
+}
+
 TEST_F(Config, IncludesFilesOnceEachInSortedOrder) {
   const std::string claim =
       "[[point]]\nname='R'\ntype='router'\nmode='input'\ntarget='t'\nunique_target=true\n";
@@ -136,7 +149,7 @@ TEST_F(Config, IncludesFilesOnceEachInSortedOrder) {
   EXPECT_THAT(problems(text::join("include = ['lockers/*.toml', 'lockers/a.toml', 'gone.toml']\n",
                                   in_memory)),
               ElementsAre("lockers/b.toml:6: #B/R: #A/R has claimed the target \"t\" as unique",
-                          "main.toml:1: there is no file \"gone.toml\""));
+                          "main.toml:1: cannot read \"gone.toml\": No such file or directory"));
 }
 
 }  // namespace

@@ -34,6 +34,7 @@ TEST(MessageFile, KeepsALineFeedInAFieldAndABatchWhole) {
   EXPECT_THAT(cli::split_messages(message), ElementsAre(message));
   const std::string batch = "BHS|^~\\&\r" + hl7_message("1") + hl7_message("2") + "BTS|2\r";
   EXPECT_THAT(cli::split_messages(batch), ElementsAre(batch));
+  EXPECT_THAT(cli::split_messages(message + batch + message), ElementsAre(message, batch, message));
 }
 
 TEST(MessageFile, MustHoldHl7) {

@@ -17,7 +17,11 @@ std::string_view take_line(std::string_view& rest, std::string_view ends) {
   return line;
 }
 
-bool is_batch(std::string_view text) { return text.starts_with("FHS") || text.starts_with("BHS"); }
+/// The segment that closes the envelope which `text` opens, if it opens one.
+std::string_view trailer_of(std::string_view text) {
+  if (text.starts_with("FHS")) return "FTS";
+  return text.starts_with("BHS") ? "BTS" : "";
+}
 
 /// Without what may stand before a header: blanks, the end and start of a frame, and the byte order
 /// mark of a file that was joined to another.
@@ -31,14 +35,20 @@ std::string_view from_header(std::string_view line) {
 std::vector<std::string> split_messages(std::string_view text) {
   std::vector<std::string> messages;
   std::string_view ends = "\r\n";
+  std::string_view awaited_trailer;
   while (!from_header(text).empty()) {
     const std::string_view next = from_header(text);
-    if (messages.empty() || (next.starts_with("MSH") && !is_batch(messages.back()))) {
+    const bool begins_frame =
+        text.substr(0, text.size() - next.size()).find('\x0B') != std::string_view::npos;
+    const bool is_header = next.starts_with("MSH") || !trailer_of(next).empty();
+    if (messages.empty() || (is_header && (awaited_trailer.empty() || begins_frame))) {
+      awaited_trailer = trailer_of(next);
       // The end of the header decides: after a CR alone, an LF in a field is data.
       const std::string_view after = next.substr(std::min(next.find_first_of("\r\n"), next.size()));
       ends = after.starts_with('\r') && !after.starts_with("\r\n") ? "\r" : "\r\n";
       messages.emplace_back();
     }
+    if (next.starts_with(awaited_trailer)) awaited_trailer = "";
     text = next;
     std::string_view segment = take_line(text, ends);
     // What ends the file or the frame is not part of the last field.

@@ -1,6 +1,7 @@
 #include "tools/config/configuration.hpp"
 
 #include <glob.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -110,8 +111,14 @@ class Loader {
     for (std::string& pattern : patterns) {
       std::ranges::replace(pattern, '\\', '/');
       const std::vector<fs::path> files = match(file.parent_path(), pattern);
-      if (files.empty() && pattern.find_first_of("*?[") == std::string::npos) {
-        table.complain("include", "there is no file " + text::quote(pattern));
+      // A wildcard may match nothing, but what comes before it must be there.
+      const std::size_t wildcard = pattern.find_first_of("*?[");
+      const std::string fixed = wildcard == std::string::npos
+                                    ? pattern
+                                    : pattern.substr(0, pattern.rfind('/', wildcard) + 1);
+      if (files.empty() && access((file.parent_path() / "." / fixed).c_str(), R_OK) != 0) {
+        table.complain("include", "cannot read " + text::quote(fixed) + ": " +
+                                      std::generic_category().message(errno));
       }
       for (const fs::path& included : files) read_file(included, depth + 1);
     }

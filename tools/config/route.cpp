@@ -37,7 +37,9 @@ std::unique_ptr<Filter> read_set_properties(Table& table) {
 void read_filter(Table& table, RouteBuilder& route) {
   FilterOptions options{.origin = table.origin()};
   table.read("name", options.name);
-  table.read("to", options.to);
+  if (table.read("to", options.to) && options.to.empty()) {
+    table.complain("to", "to is empty; to discard messages, send them to a sink");
+  }
   table.read("on_error", options.on_error);
   FilterReader read_type = nullptr;
   table.require("type");

@@ -83,7 +83,7 @@ bool Table::read(std::string_view key, std::int64_t& target) {
 
 bool Table::read(std::string_view key, std::size_t& target) {
   std::int64_t number = 0;
-  if (!read(key, number) || !expect(key, number >= 0, "positive")) return false;
+  if (!read(key, number) || !expect(key, number >= 0, "zero or more")) return false;
   target = static_cast<std::size_t>(number);
   return true;
 }
@@ -95,23 +95,25 @@ bool Table::read(std::string_view key, std::optional<std::size_t>& target) {
   return true;
 }
 
-bool Table::read(std::string_view key, std::chrono::nanoseconds& target) {
+template <class T>
+bool Table::read_quantity(std::string_view key, T& target,
+                          std::optional<T> (*parse)(std::string_view), std::string_view wanted) {
   const toml::node* node = take(key);
   std::string written;
   if (node == nullptr || (node->is_string() && !read_text(key, *node, written))) return false;
-  const auto duration = parse_duration(written);
-  target = duration.value_or(target);
-  return expect(key, duration.has_value(),
-                R"(a duration with its unit, such as "250ms", "30s" or "1m")");
+  const std::optional<T> quantity = parse(written);
+  target = quantity.value_or(target);
+  return expect(key, quantity.has_value(), wanted);
+}
+
+bool Table::read(std::string_view key, std::chrono::nanoseconds& target) {
+  return read_quantity(key, target, parse_duration,
+                       R"(a duration with its unit, such as "250ms", "30s" or "1m")");
 }
 
 bool Table::read_size(std::string_view key, std::size_t& target) {
-  const toml::node* node = take(key);
-  std::string written;
-  if (node == nullptr || (node->is_string() && !read_text(key, *node, written))) return false;
-  const auto size = parse_size(written);
-  target = size.value_or(target);
-  return expect(key, size.has_value(), R"(a size with its unit, such as "512KiB" or "64MiB")");
+  return read_quantity(key, target, parse_size,
+                       R"(a size with its unit, such as "512KiB" or "64MiB")");
 }
 
 bool Table::read(std::string_view key, std::vector<int>& target) {
@@ -187,21 +189,16 @@ void Table::read_table(std::string_view key, const std::function<void(Table&)>& 
 }
 
 std::vector<const toml::table*> Table::tables(std::string_view key) {
-  known_keys_.push_back(key);
-  // TOML keeps [[point]] and [[Point]] apart, so gather them and restore the order of the file.
-  std::vector<const toml::table*> found;
-  for (const auto& [name, node] : table_) {
-    if (text::lower(name.str()) != key) continue;
-    const toml::array* list = node.as_array();
-    if (list == nullptr || !(list->empty() || list->is_array_of_tables())) {
-      complain_at(node.source(), key,
-                  text::join("each ", key, " must stand under a header in double brackets"));
-      continue;
-    }
-    for (const toml::node& item : *list) found.push_back(item.as_table());
+  const toml::node* node = take(key);
+  if (node == nullptr) return {};
+  const toml::array* list = node->as_array();
+  if (list == nullptr || !(list->empty() || list->is_array_of_tables())) {
+    complain(key, text::join("each ", key, " must stand under a header in double brackets"));
+    return {};
   }
-  std::ranges::sort(found, std::less(),
-                    [](const toml::table* table) { return table->source().begin; });
+  std::vector<const toml::table*> found;
+  found.reserve(list->size());
+  for (const toml::node& item : *list) found.push_back(item.as_table());
   return found;
 }
 
@@ -221,8 +218,9 @@ void Table::finish() {
     if (std::ranges::count(known_keys_, key) == 0) {
       complain_at(name.source(), key,
                   "unknown key " + text::quote(name.str()) + suggest(key, known_keys_));
-    } else if (!seen.insert(key).second && !node.is_array_of_tables()) {
-      complain_at(name.source(), key, key + " is given twice, in different letter case");
+    } else if (!seen.insert(key).second) {
+      complain_at(name.source(), key,
+                  key + " is written in two letter cases, which TOML keeps apart; use one");
     }
   }
 }

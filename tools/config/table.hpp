@@ -57,7 +57,7 @@ class Table {
   void read_table(std::string_view key, const std::function<void(Table&)>& reader);
   void read_tables(std::string_view key, const std::function<void(Table&)>& reader);
 
-  /// The same, for tables that each keep their own problems and are finished by `reader`.
+  /// For tables that each keep their own problems.
   [[nodiscard]] std::vector<const toml::table*> tables(std::string_view key);
 
   /// For a table whose keys are the user's own, in the order written and with their letter case.
@@ -81,6 +81,9 @@ class Table {
   [[nodiscard]] const toml::node* look_up(std::string_view key) const;
   const toml::node* take(std::string_view key);
   bool expect(std::string_view key, bool holds, std::string_view wanted);
+  template <class T>
+  bool read_quantity(std::string_view key, T& target, std::optional<T> (*parse)(std::string_view),
+                     std::string_view wanted);
   bool read_text(std::string_view key, const toml::node& node, std::string& target);
   bool read_list(std::string_view key, const toml::node& node, std::vector<std::string>& target);
   void complain_at(const toml::source_region& place, std::string_view key, std::string cause);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <segue/tcp.hpp>
 
 #include "tools/config/readers.hpp"
@@ -6,6 +8,16 @@ namespace segue::config {
 namespace {
 
 enum class FramingName : std::uint8_t { mllp, line, length_prefix, custom };
+
+/// TOML has no way to write a byte above 0x7F: "\u00FF" is two.
+void read_delimiter(Table& table, std::string_view key, std::string& delimiter) {
+  const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
+  if (table.read(key, delimiter) && !std::ranges::all_of(delimiter, is_ascii)) {
+    table.complain(key,
+                   std::string(key) +
+                       R"( may hold only characters up to \u007F, as any other is several bytes)");
+  }
+}
 
 Framing read_framing(Table& table) {
   using enum FramingName;
@@ -17,8 +29,8 @@ Framing read_framing(Table& table) {
       !table.has("framing");
 
   Framing delimited = Framing::custom("", "");
-  table.read("frame_start", delimited.start);
-  table.read("frame_end", delimited.end);
+  read_delimiter(table, "frame_start", delimited.start);
+  read_delimiter(table, "frame_end", delimited.end);
   Framing prefixed = Framing::length_prefix();
   table.read("length_bytes", prefixed.length_bytes);
   table.read("byte_order", prefixed.byte_order,

@@ -48,6 +48,10 @@ Expected strict_acknowledgements(const Header& header) noexcept {
           .application = asks_on_success(header.application_ack)};
 }
 
+bool may_get_application_answer(const Header& header) noexcept {
+  return asks_on_success(header.application_ack) || says(header.application_ack, "ER");
+}
+
 std::string_view AckWriter::write(const Header& header, AckCode code, MessageId id,
                                   std::int64_t wall_ns, std::string_view reason) {
   const auto add = [this](char separator, std::initializer_list<std::string_view> parts) {

@@ -22,6 +22,9 @@ Expected one_acknowledgement(const Header& header) noexcept;
 /// What MSH-15 and MSH-16 say. With both empty, that is the one AA of original mode.
 Expected strict_acknowledgements(const Header& header) noexcept;
 
+/// Whether MSH-16 asks for an answer in any case at all.
+bool may_get_application_answer(const Header& header) noexcept;
+
 /// Writes acknowledgements into memory that it reuses.
 class AckWriter {
  public:

@@ -19,7 +19,7 @@ struct Traffic {
 template <class Number = std::uint64_t>
 struct Incidents {
   Number failed{};          ///< Messages sent to the error queue.
-  Number dropped{};         ///< Messages that a filter dropped.
+  Number dropped{};         ///< By a filter, or refused by an input and not kept.
   Number retried{};         ///< Messages that an output took back to send again.
   Number throttle_waits{};  ///< Times that the throttle held a message back.
   Number budget_waits{};    ///< Times that the memory budget paused an input.
