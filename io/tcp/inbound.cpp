@@ -138,7 +138,7 @@ bool Inbound::is_stalled() const {
 }
 
 void Inbound::evict() {
-  break_off("held the largest of the unfinished frames when memory for them ran out");
+  break_off("held the largest of the unfinished frames when they passed partial_frames_size");
 }
 
 void Inbound::on_timer() {

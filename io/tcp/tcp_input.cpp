@@ -50,7 +50,7 @@ void TcpInput::admit_hl7(Input::Admission& gate, std::string_view frame, io::Soc
   if (!header || !is_safe_to_echo(*header)) {
     gate.refuse(std::move(message),
                 "the frame does not begin with an MSH segment that has a control id");
-    return answer(socket, {}, hl7::AckCode::ar, id, "No usable MSH segment");
+    return answer(socket, {}, hl7::AckCode::ar, id, "No MSH segment with a control id");
   }
   gate.admit(std::move(message));
   const hl7::Expected expected = options_.ack == Ack::hl7_strict

@@ -127,7 +127,7 @@ void TcpOutput::settle() {
 void TcpOutput::recover_window() {
   const std::optional<Window::Setback> setback = window_.put_back();
   if (!setback) return;
-  if (!setback->delay) return output_.halt(setback->cause + ", which is still first in the queue");
+  if (!setback->delay) return output_.halt(setback->cause + "; it is still first in the queue");
   output_.report(Severity::warning,
                  setback->cause + "; sending it again in " + text::duration(*setback->delay));
   hold_timer_.set(worker_.after(*setback->delay));

@@ -73,12 +73,9 @@ std::size_t* Window::find_owed(std::string_view control_id) noexcept {
 }
 
 Window::Entry* Window::find(const hl7::Reply& reply) noexcept {
-  // A receiver that could not read a header cannot name it. With one candidate that is no doubt.
-  const bool means_the_only_one =
-      reply.control_id.empty() && !is_positive(reply.code) && unanswered_ == 1;
   for (std::size_t index = 0; index < entries_.size(); ++index) {
     Entry& entry = entries_[index];
-    if (entry.is_unanswered() && (means_the_only_one || entry.control_id == reply.control_id ||
+    if (entry.is_unanswered() && (entry.control_id == reply.control_id ||
                                   text::trim(entry.control_id) == text::trim(reply.control_id))) {
       return &entry;
     }
@@ -92,7 +89,8 @@ inline void Window::finish(const Message& message) {
 
 void Window::refuse(Entry& entry, AckCode code, std::string_view whole_reply) {
   const MessageId id = entry.message.id();
-  std::string cause = text::join("the receiver answered ", to_string(code));
+  std::string cause = text::join("the receiver answered ", to_string(code), " to control id ",
+                                 text::quote(entry.control_id));
   if (std::ranges::count(options_.retry_on, code) > 0) {
     const std::int64_t times = ++refusals_[id];
     const auto delay = backoff(options_.send_retry, times);
@@ -100,7 +98,7 @@ void Window::refuse(Entry& entry, AckCode code, std::string_view whole_reply) {
     if (delay || options_.on_exhausted == Exhausted::stop) {
       entry.refused = true;
       ++refused_;
-      if (!setback_ || !delay) setback_ = {delay, text::join(cause, " to message ", id)};
+      if (!setback_ || !delay) setback_ = {delay, text::join("message ", id, ": ", cause)};
       return;
     }
   }

@@ -11,9 +11,10 @@ namespace segue {
 /// The worker's end of one producer's lane.
 class Inlet::Feed final : public Source, private Poller {
  public:
-  Feed(Inlet& inlet, std::shared_ptr<Lane> lane)
+  Feed(Inlet& inlet, std::uint64_t number, std::shared_ptr<Lane> lane)
       : Source(inlet.input_),
         inlet_(inlet),
+        number_(number),
         input_(inlet.input_),
         lane_(std::move(lane)),
         gather_time_(input_.worker().commons().options.threads == Threads::pinned
@@ -28,7 +29,7 @@ class Inlet::Feed final : public Source, private Poller {
 
  private:
   std::size_t poll() override {
-    if (is_waiting()) return 0;
+    if (is_waiting() || is_behind_closed_lane()) return 0;
     const Ticks now = input_.worker().clock().last();
     if (now < next_look_) return 1;  // Counts as work, or the worker might sleep without a look.
 
@@ -40,10 +41,15 @@ class Inlet::Feed final : public Source, private Poller {
     const bool has_caught_up = taken == ready && ready < tuning::lane_batch;
     if (has_caught_up && gathering_.should_pause(std::exchange(found_, 0)))
       next_look_ = now + gather_time_;
-    if (abandoned && ready == 0) [[unlikely]] {
-      inlet_.feeds_.remove_if([this](const Feed& feed) { return &feed == this; });
-    }
+    if (abandoned && has_caught_up && lane_->available() == 0) inlet_.retire(number_);
     return taken;
+  }
+
+  // A thread that closes one producer and opens another expects its messages to stay in order.
+  bool is_behind_closed_lane() noexcept {
+    may_be_behind_ =
+        may_be_behind_ && !inlet_.closed_lanes_.empty() && *inlet_.closed_lanes_.begin() < number_;
+    return may_be_behind_;
   }
 
   void resume() override { admit(lane_->next_batch(tuning::lane_batch)); }
@@ -63,6 +69,8 @@ class Inlet::Feed final : public Source, private Poller {
   }
 
   Inlet& inlet_;
+  const std::uint64_t number_;
+  bool may_be_behind_ = true;
   Input& input_;
   const std::shared_ptr<Lane> lane_;
   const Ticks gather_time_;
@@ -90,8 +98,20 @@ Producer Inlet::open_producer() {
 
 void Inlet::adopt_arrivals() {
   const std::scoped_lock lock(arrivals_mutex_);
-  for (std::shared_ptr<Lane>& lane : arrivals_) feeds_.emplace_back(*this, std::move(lane));
+  for (std::shared_ptr<Lane>& lane : arrivals_) {
+    std::erase_if(open_lanes_, [this](std::uint64_t number) {
+      return !feeds_.at(number)->lane().occupied && closed_lanes_.insert(number).second;
+    });
+    open_lanes_.insert(++lanes_opened_);
+    feeds_.emplace(lanes_opened_, std::make_unique<Feed>(*this, lanes_opened_, std::move(lane)));
+  }
   arrivals_.clear();
+}
+
+void Inlet::retire(std::uint64_t number) {
+  open_lanes_.erase(number);
+  closed_lanes_.erase(number);
+  feeds_.erase(number);
 }
 
 bool Inlet::wind_down() {
@@ -100,25 +120,25 @@ bool Inlet::wind_down() {
     closed_ = true;
   }
   adopt_arrivals();
-  for (const Feed& feed : feeds_) {
-    Lane& lane = feed.lane();
-    lane.closed = true;
-    // Pairs with the light fence in a send: either that sees `closed`, or this sees `sending` and
-    // waits for its publish. So no send succeeds unseen.
-    lane.host_bell().heavy_fence();
-    while (lane.sending.load(std::memory_order_acquire)) std::this_thread::yield();
-    lane.host_bell().ring();
+  for (const auto& [number, feed] : feeds_) feed->lane().closed = true;
+  // Pairs with the light fence in a send: either that sees `closed`, or this sees `sending` and
+  // waits for its publish. So no send succeeds unseen.
+  input_.worker().mailbox()->bell().heavy_fence();
+  for (const auto& [number, feed] : feeds_) {
+    while (feed->lane().sending.load(std::memory_order_acquire)) std::this_thread::yield();
+    feed->lane().host_bell().ring();
   }
   return true;
 }
 
 bool Inlet::has_backlog() const {
-  return std::ranges::any_of(feeds_, [](const Feed& feed) { return feed.lane().available() > 0; });
+  return std::ranges::any_of(
+      feeds_, [](const auto& entry) { return entry.second->lane().available() > 0; });
 }
 
 void Inlet::sweep(Batch& leftovers) {
-  for (const Feed& feed : feeds_) {
-    while (feed.lane().available() > 0) leftovers.push(feed.lane().pop());
+  for (const auto& [number, feed] : feeds_) {
+    while (feed->lane().available() > 0) leftovers.push(feed->lane().pop());
   }
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <list>
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include <segue/producer.hpp>
@@ -29,9 +31,15 @@ class Inlet final : public InputDriver {
  private:
   class Feed;
   void adopt_arrivals();
+  void retire(std::uint64_t number);
 
   Input& input_;
-  std::list<Feed> feeds_;
+
+  // Lanes are numbered in the order in which they were opened.
+  std::uint64_t lanes_opened_ = 0;
+  std::map<std::uint64_t, std::unique_ptr<Feed>> feeds_;
+  std::set<std::uint64_t> open_lanes_;
+  std::set<std::uint64_t> closed_lanes_;  // Found closed when a later one came, and not yet empty.
 
   std::mutex arrivals_mutex_;
   std::vector<std::shared_ptr<Lane>> arrivals_;  // Opened, and not yet seen by the worker.

@@ -65,7 +65,6 @@ class alignas(detail::thread_gap) Producer::State {
   }
 
   SendResult commit(Message& claimed, WhenFull when_full) {
-    if (!claimed) throw std::invalid_argument("this claim has been sent already");
     return send_one(when_full, [&] { return std::move(claimed); });
   }
 
@@ -144,17 +143,20 @@ SendResult Producer::try_send(const Message& message) { return state_->send(mess
 Claim Producer::claim(std::size_t size) {
   return {blank_message(state_->pool(), size), *state_->pool()};
 }
-SendResult Producer::commit(Claim& claim) { return state_->commit(claim.message_, wait); }
-SendResult Producer::try_commit(Claim& claim) { return state_->commit(claim.message_, give_up); }
+SendResult Producer::commit(Claim& claim) { return state_->commit(claim.unsent(), wait); }
+SendResult Producer::try_commit(Claim& claim) { return state_->commit(claim.unsent(), give_up); }
 
 MessageId Producer::last_id() const noexcept { return state_->last_id(); }
 
-std::span<char> Claim::bytes() const noexcept {
-  return {unwritten_bytes(message_), message_.body().size()};
+Message& Claim::unsent() {
+  if (!message_) throw std::invalid_argument("this claim has been sent already");
+  return message_;
 }
 
+std::span<char> Claim::bytes() { return {unwritten_bytes(unsent()), message_.body().size()}; }
+
 void Claim::truncate(std::size_t size) {
-  Envelope& envelope = envelope_of(message_);
+  Envelope& envelope = envelope_of(unsent());
   if (size >= envelope.size) return;
   // Budgets count the body, so a short one must not go on holding a much larger block.
   if (envelope.size - size > std::max(size, detail::thread_gap)) {
@@ -167,11 +169,11 @@ void Claim::truncate(std::size_t size) {
 }
 
 void Claim::set(Key key, std::string_view value) {
-  properties::set(envelope_of(message_).properties, key, value, pool_);
+  properties::set(envelope_of(unsent()).properties, key, value, pool_);
 }
 
 void Claim::add(Key key, std::string_view value) {
-  properties::add(envelope_of(message_).properties, key, value, pool_);
+  properties::add(envelope_of(unsent()).properties, key, value, pool_);
 }
 
 }  // namespace segue

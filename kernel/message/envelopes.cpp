@@ -24,6 +24,8 @@ Message share_content(Pool* pool, std::string_view body, detail::Properties* pro
 }
 
 void inherit(Envelope& heir, const Envelope& ancestor) noexcept {
+  Lineage::release(heir);
+  heir.charge = 0;
   heir.input = ancestor.input;
   heir.id = ancestor.id;
   heir.arrival_ns = ancestor.arrival_ns;
@@ -35,9 +37,7 @@ void inherit(Envelope& heir, const Envelope& ancestor) noexcept {
 
 void release_attachments(Envelope& envelope) noexcept {
   properties::release(envelope.properties);
-  if (Lineage* lineage = Lineage::of(envelope); lineage != nullptr && let_go(lineage)) {
-    Pool::free(lineage);
-  }
+  Lineage::release(envelope);
   if (Envelope* holder = holder_of(envelope.body); holder != &envelope) detail::release(holder);
 }
 

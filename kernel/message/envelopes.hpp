@@ -76,7 +76,7 @@ inline Message new_message(Pool* pool, std::string_view body) {
 /// A message with no past, that shares a body and properties.
 Message share_content(Pool* pool, std::string_view body, detail::Properties* properties);
 
-/// Gives `heir` the id, arrival time, input and lineage of `ancestor`.
+/// Gives `heir` the id, arrival time, input and lineage of `ancestor`, and no charge.
 void inherit(Envelope& heir, const Envelope& ancestor) noexcept;
 
 void release_attachments(Envelope& envelope) noexcept;

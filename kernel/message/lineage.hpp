@@ -24,6 +24,10 @@ struct Lineage : detail::Block {
     return reinterpret_cast<Lineage*>(envelope.lineage - tag);  // NOLINT(performance-no-int-to-ptr)
   }
 
+  static void release(const detail::Envelope& envelope) noexcept {
+    if (Lineage* lineage = of(envelope); lineage != nullptr && let_go(lineage)) Pool::free(lineage);
+  }
+
   /// Gives the envelope a record, if it has none, so that others can share it.
   static void record(detail::Envelope& envelope, Pool* pool) {
     if (of(envelope) != nullptr) return;

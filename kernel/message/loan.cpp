@@ -15,14 +15,15 @@ void Loan::unpin() noexcept {
   properties::release(properties_);
 }
 
+// From the heap, since the failure may have been that the pool ran out.
 Message Loan::original() {
   pin();
-  Message message = share_content(Pool::current, {body_, size_}, nullptr);
+  Message message = share_content(nullptr, {body_, size_}, nullptr);
   Envelope& envelope = envelope_of(message);
   inherit(envelope, *envelope_);
   envelope.charge = envelope_->charge;
   for (const properties::Entry& entry : properties::Entries(properties_, properties_used_)) {
-    properties::add(envelope.properties, entry.key, entry.value(), Pool::current);
+    properties::add(envelope.properties, entry.key, entry.value(), nullptr);
   }
   return message;
 }

@@ -74,6 +74,8 @@ Pool::Owner Pool::open(std::pmr::memory_resource* memory, const Reserve& reserve
 void Pool::Close::operator()(Pool* pool) const noexcept {
   pool->flush();
   for (Shelf& shelf : pool->shelves_) give_back(std::exchange(shelf.stock, {}));
+  pool->trim(Reserved::free);
+  pool->trim_ticket_.store(true, std::memory_order_release);  // Pairs with give_back().
   pool->drop_claims(1);
 }
 
@@ -103,13 +105,20 @@ void Pool::give_back(Blocks blocks) noexcept {
   Slab* slab = reinterpret_cast<Slab*>(blocks.first) - 1;
   Pool* pool = slab->pool;
   // Pairs with the exchange in restock(), in both directions: that is done with `next` by now.
-  if (slab->free_bits.fetch_or(blocks.bits, std::memory_order_acq_rel) == 0) {
+  const std::uint64_t all = all_bits(slab->size_class);
+  const std::uint64_t before = slab->free_bits.fetch_or(blocks.bits, std::memory_order_acq_rel);
+  if (before == 0) {
     std::atomic<Slab*>& top = pool->returned_[slab->size_class];
     slab->next = top.load(std::memory_order_relaxed);
     // Pairs with the exchanges in restock() and trim().
     while (!top.compare_exchange_weak(slab->next, slab, std::memory_order_release,
                                       std::memory_order_relaxed)) {
     }
+  }
+  if ((before | blocks.bits) == all && pool->trim_ticket_.load(std::memory_order_relaxed) &&
+      pool->trim_ticket_.exchange(false, std::memory_order_acquire)) {
+    pool->trim(Reserved::free);
+    pool->trim_ticket_.store(true, std::memory_order_release);
   }
   pool->drop_claims(static_cast<std::size_t>(std::popcount(blocks.bits)));
 }
@@ -132,7 +141,7 @@ bool Pool::try_restock(std::size_t size_class) noexcept {
   try {
     restock(size_class);
     return true;
-  } catch (const std::bad_alloc&) {
+  } catch (...) {
     return false;  // Whoever needs the block will be told.
   }
 }
@@ -143,7 +152,7 @@ void Pool::find_spare(std::size_t size_class) {
   shelf.spare = returned_[size_class].exchange(nullptr, std::memory_order_acquire);
   if (shelf.spare != nullptr) return;
   // Slabs serve one size each, so traffic that changes its size would strand the old ones.
-  if (slab_bytes_ > std::max(2 * bytes_after_trim_, trim_floor_bytes)) trim();
+  if (slab_bytes_ > std::max(2 * bytes_after_trim_, trim_floor_bytes)) trim(Reserved::keep);
   if (shelf.spare == nullptr) add_slab(size_class);
 }
 
@@ -172,9 +181,8 @@ void Pool::set_aside(std::size_t blocks, std::size_t bytes, Paging paging) {
   }
 }
 
-// Frees the slabs that have all their blocks back, apart from the reserve.
-void Pool::trim() noexcept {
-  const bool closed = claims_.load(std::memory_order_relaxed) == 0;
+// Frees the slabs that have all their blocks back.
+void Pool::trim(Reserved reserved) noexcept {
   for (std::size_t size_class = 0; size_class < size_classes::count; ++size_class) {
     Shelf& shelf = shelves_[size_class];
     for (Slab* list : {std::exchange(shelf.spare, nullptr),
@@ -182,7 +190,7 @@ void Pool::trim() noexcept {
       while (list != nullptr) {
         Slab* slab = std::exchange(list, list->next);
         const bool unused = slab->free_bits.load(std::memory_order_acquire) == all_bits(size_class);
-        if (unused && (closed || !slab->reserved)) {
+        if (unused && (reserved == Reserved::free || !slab->reserved)) {
           if (shelf.stock.first == first_block(slab)) shelf.stock = {};
           slab->destroy();
         } else {
@@ -197,7 +205,7 @@ void Pool::trim() noexcept {
 void Pool::drop_claims(std::size_t claims) noexcept {
   // Whoever drops the last claim acquires what all the others released.
   if (claims_.fetch_sub(claims, std::memory_order_acq_rel) != claims) return;
-  trim();
+  trim(Reserved::free);
   delete this;
 }
 

@@ -163,7 +163,8 @@ class Pool {
   void find_spare(std::size_t size_class);
   Slab* add_slab(std::size_t size_class);
   void set_aside(std::size_t blocks, std::size_t bytes, Paging paging);
-  void trim() noexcept;
+  enum class Reserved : std::uint8_t { keep, free };
+  void trim(Reserved reserved) noexcept;
   void drop_claims(std::size_t claims) noexcept;
 
   // The owner's.
@@ -174,7 +175,8 @@ class Pool {
 
   // Anyone's. A slab is in `returned_`, or among the spares, exactly when it has bits set.
   alignas(detail::thread_gap) std::array<std::atomic<Slab*>, size_classes::count> returned_{};
-  std::atomic<std::size_t> claims_{1};  // One for the owner, and one for each block that is out.
+  std::atomic<std::size_t> claims_{1};    // One for the owner, and one for each block that is out.
+  std::atomic<bool> trim_ticket_{false};  // Once closed, whoever takes this acts as the owner.
 };
 
 inline void retain(detail::Block* block) noexcept {

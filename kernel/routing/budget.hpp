@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -24,14 +25,19 @@ class alignas(detail::thread_gap) Budget {
   /// A paused input waits for some room, so as not to pause again with the next message.
   [[nodiscard]] bool has_recovered() const noexcept { return used() <= resume_mark(); }
 
-  /// Filters have multiplied what was admitted, and outputs are not keeping up with it. Outputs
-  /// drain whatever routes do, so a route may wait for this to end without risk of deadlock.
+  /// Filters have multiplied what was admitted, and it is held up at outputs or stopped routes. No
+  /// running route can change that, so one may wait for it to end without risk of deadlock.
   [[nodiscard]] bool is_overdrawn() const noexcept {
-    return at_outputs_.load(std::memory_order_relaxed) / 2 > limit_;
+    return held_up_.load(std::memory_order_relaxed) / 2 > limit_;
   }
 
-  void post(std::int64_t used, std::int64_t at_outputs) noexcept {
-    if (at_outputs != 0) at_outputs_.fetch_add(at_outputs, std::memory_order_relaxed);
+  /// Far beyond what pausing allows, even with messages of this size. Only a loop gets here.
+  [[nodiscard]] bool has_run_away(std::int64_t message_bytes) const noexcept {
+    return used() / 8 > std::max(limit_, message_bytes);
+  }
+
+  void post(std::int64_t used, std::int64_t held_up) noexcept {
+    if (held_up != 0) held_up_.fetch_add(held_up, std::memory_order_relaxed);
     if (used == 0) return;
     // Pairs with used(): whoever sees an empty budget sees the deliveries that emptied it.
     const std::int64_t before = used_.fetch_add(used, std::memory_order_release);
@@ -42,7 +48,7 @@ class alignas(detail::thread_gap) Budget {
   [[nodiscard]] std::int64_t resume_mark() const noexcept { return limit_ - (limit_ / 8) - 1; }
 
   std::atomic<std::int64_t> used_{0};
-  std::atomic<std::int64_t> at_outputs_{0};
+  std::atomic<std::int64_t> held_up_{0};
   const std::int64_t limit_;
   Doorbell& input_bell_;
 };
@@ -83,13 +89,13 @@ class Ledger {
     used_ -= charge.bytes;
   }
 
-  void enter_output_queue(const Batch& messages) noexcept { count_at_outputs(messages, 1); }
-  void leave_output_queue(const Batch& messages) noexcept { count_at_outputs(messages, -1); }
+  void hold_up(const Batch& messages) noexcept { count_held_up(messages, 1); }
+  void let_on(const Batch& messages) noexcept { count_held_up(messages, -1); }
 
   /// Must come before messages are published to another worker, which might refund them first.
   void post() noexcept {
-    if ((used_ | at_outputs_) == 0) return;
-    budgets_[input_]->post(std::exchange(used_, 0), std::exchange(at_outputs_, 0));
+    if ((used_ | held_up_) == 0) return;
+    budgets_[input_]->post(std::exchange(used_, 0), std::exchange(held_up_, 0));
   }
 
   [[nodiscard]] const Budget& budget(std::uint16_t input) noexcept {
@@ -98,10 +104,10 @@ class Ledger {
   }
 
  private:
-  void count_at_outputs(const Batch& messages, std::int64_t sign) noexcept {
+  void count_held_up(const Batch& messages, std::int64_t sign) noexcept {
     messages.for_each([&](const Envelope& envelope) {
       turn_to(envelope.input);
-      at_outputs_ += sign * envelope.charge;
+      held_up_ += sign * envelope.charge;
     });
   }
 
@@ -119,7 +125,7 @@ class Ledger {
 
   std::uint16_t input_ = 0;
   std::int64_t used_ = 0;
-  std::int64_t at_outputs_ = 0;
+  std::int64_t held_up_ = 0;
   const Budgets& budgets_;
 };
 

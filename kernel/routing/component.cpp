@@ -57,7 +57,7 @@ void Component::reject(FailedMessage failed) {
                   .component = name(),
                   .text = std::move(text),
                   .failed_message = id});
-  if (!has_room) halt("the error queue is full");
+  if (!has_room) halt("the error queue is full; its size is the engine's error_queue_size");
 }
 
 void Component::add_to(ComponentStatus& status) const {

@@ -92,6 +92,7 @@ class Stage : public Component {
 
  protected:
   [[nodiscard]] perf::Traffic<perf::Counter>& traffic() noexcept { return traffic_; }
+  [[nodiscard]] const Batch& queued() const noexcept { return queue_; }
   [[nodiscard]] bool has_queued() const noexcept { return !queue_.empty(); }
 
   void enqueue(Batch&& messages) noexcept {

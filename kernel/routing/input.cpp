@@ -74,7 +74,8 @@ void Input::refuse(Batch refused, std::int64_t charged, std::string cause) {
 
 void Input::on_state() {
   credit_ = 0;
-  if (!is_running() || throttle_) return;  // Stopping and starting is no way round a throttle.
+  if (!is_running() || started_ != never)
+    return;  // Stopping and starting is no way round a throttle.
   started_ = worker().clock().now();
   if (is_limited(options_.throttle, ThrottleScope::point)) {
     throttle_.emplace(options_.throttle, Mode::input, worker().clock(), started_);
@@ -101,7 +102,8 @@ bool Input::open_gate(Source& source) {
   } else if (throttle_) {
     throttle_->take(worker().clock().last());
   } else {
-    credit_ = std::min(budget_->room(), std::int64_t{tuning::budget_stride});
+    const std::int64_t copies = std::max<std::int64_t>(std::ssize(routes_), 1);
+    credit_ = std::min(budget_->room() / copies, std::int64_t{tuning::budget_stride});
   }
   return true;
 }
@@ -122,6 +124,10 @@ bool Input::is_gate_open() {
   } else if (budget_->room() <= 0) {
     out_of_budget_ = true;
     incidents().budget_waits.add();
+    if (now >= quiet_until_) {
+      quiet_until_ = worker().after(std::chrono::minutes(1));
+      report(Severity::warning, "paused until its outputs catch up, as its memory_budget is spent");
+    }
   }
   return !out_of_budget_;
 }
@@ -143,7 +149,10 @@ std::size_t Input::poll() {
   while (served < sources_a_poll && !line_.empty()) {
     if (line_.front() != nullptr && !is_gate_open()) break;
     turn_ = line_.pop();
-    if (turn_ == nullptr) continue;
+    if (turn_ == nullptr) {
+      if (throttle_ && line_.empty()) throttle_->give_up();
+      continue;
+    }
     turn_->in_line_ = false;
     turn_->resume();
     turn_ = nullptr;

@@ -140,7 +140,8 @@ class Input final : public Component, private Poller {
   InputOptions options_;
   const Budget* budget_;
   bool out_of_budget_ = false;
-  Ticks started_ = 0;
+  Ticks quiet_until_ = 0;
+  Ticks started_ = never;
   std::optional<Throttle> throttle_;  // If it is for the whole point.
   Timer throttle_timer_;
 

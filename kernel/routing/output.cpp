@@ -36,12 +36,12 @@ std::size_t Output::take_turn(std::size_t limit) {
 std::size_t Output::offer_queued(std::size_t limit) {
   Batch messages = dequeue(limit);
   const std::size_t offered = messages.size();
-  worker().ledger().leave_output_queue(messages);
+  worker().ledger().let_on(messages);
   driver_->offer(messages);
   const std::size_t taken = offered - messages.size();
   appetite_ = (2 * taken) + 1;
   if (taken < offered) {
-    worker().ledger().enter_output_queue(messages);
+    worker().ledger().hold_up(messages);
     enqueue_first(std::move(messages));
     set_blocked(true);
   }
@@ -65,14 +65,14 @@ bool Output::throttle_allows(Throttle& throttle) {
 }
 
 void Output::queue_up(Batch&& messages) {
-  worker().ledger().enter_output_queue(messages);
+  worker().ledger().hold_up(messages);
   enqueue(std::move(messages));
   schedule_if_able();
 }
 
 void Output::put_back(Batch&& messages) {
   incidents().retried.add(messages.size());
-  worker().ledger().enter_output_queue(messages);
+  worker().ledger().hold_up(messages);
   enqueue_first(std::move(messages));
   schedule_if_able();
 }

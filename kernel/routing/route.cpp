@@ -83,6 +83,9 @@ Route::Route(Worker& worker, std::string name, State state, Priority priority)
       }) {}
 
 void Route::on_state() {
+  if (std::exchange(is_holding_up_, !is_running()) != !is_running()) {
+    is_holding_up_ ? worker().ledger().hold_up(queued()) : worker().ledger().let_on(queued());
+  }
   can_run_ = is_running() && !overdraft_timer_.is_set();
   worker().scheduler().schedule(*this);
 }
@@ -111,9 +114,7 @@ void Route::install(Connectors entry, std::vector<Step> steps) noexcept {
     message = loan.original();
     return false;
   }
-  if (Envelope& envelope = envelope_of(message); footprint(envelope) != envelope.charge) {
-    recharge(envelope);
-  }
+  if (footprint(envelope_of(message)) != envelope_of(message).charge) recharge(message);
   return true;
 }
 
@@ -162,6 +163,7 @@ std::size_t Route::take_turn(std::size_t limit) {
   if (!messages.empty()) [[unlikely]] {
     handled -= messages.size();
     bytes -= messages.bytes();
+    if (is_holding_up_) worker().ledger().hold_up(messages);
     enqueue_first(messages.take_all());
   }
   perf::count(traffic(), handled, bytes);
@@ -181,8 +183,14 @@ void Route::send_copies(const Connectors& connectors, const Message& message) {
   }
 }
 
-void Route::recharge(Envelope& envelope) {
-  const std::uint32_t before = envelope.charge;
+void Route::recharge(Message& message) {
+  const std::uint32_t before = envelope_of(message).charge;
+  // A replaced body would stay behind its envelope, where no budget counts it.
+  if (Envelope& old = envelope_of(message); old.body != own_bytes(old) && old.size_class > 0) {
+    message = message.copy();
+  }
+  Envelope& envelope = envelope_of(message);
+  envelope.charge = before;
   worker().ledger().charge(envelope);
   if (envelope.charge / 2 > before) pause_if_overdrawn(envelope.input);
 }

@@ -55,6 +55,9 @@ class alignas(detail::cache_line) Route final : public Stage {
   void install(Connectors entry, std::vector<Step> steps) noexcept;
 
   void accept(Batch&& messages) override {
+    if (is_holding_up_) [[unlikely]] {
+      worker().ledger().hold_up(messages);
+    }
     enqueue(std::move(messages));
     worker().scheduler().schedule(*this);
   }
@@ -73,11 +76,12 @@ class alignas(detail::cache_line) Route final : public Stage {
   bool apply(Step& step, Call& call, Message& message);
   bool lend(Step& step, Call& call, Message& message);
   void conclude(Step& step, Call& call, Message&& message);
-  void recharge(Envelope& envelope);
+  void recharge(Message& message);
   void fail(const Step& step, Message&& message, std::string cause);
   void pause_if_overdrawn(std::uint16_t input);
 
   bool can_run_ = false;
+  bool is_holding_up_ = true;  // Not running, so its queue counts as held up.
   Connectors entry_;
 
   // A run of messages for one output, handed on when the turn ends or another output is next.

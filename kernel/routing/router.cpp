@@ -249,6 +249,11 @@ bool Router::passes_loop_guard(Message& message) {
   std::uint64_t limit = send_limit_;
   if (properties::find(envelope.properties, suppress_loop_guard) != nullptr) [[unlikely]] {
     limit = LoopGuard::no_limit;
+    if (worker_.ledger().budget(envelope.input).has_run_away(envelope.charge)) {
+      output_.halt(
+          "messages that are exempt from the loop guard have multiplied to eight times their "
+          "input's memory_budget");
+    }
   } else if (const auto* own = properties::find(envelope.properties, max_router_sends)) {
     const std::optional<std::uint64_t> parsed = parse_limit(own->value());
     if (!parsed) {

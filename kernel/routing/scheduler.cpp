@@ -33,7 +33,8 @@ std::size_t Scheduler::run_ready() {
     if (turns % turns_between_looks == 0) clock_.now();
     if (clock_.last() >= end || handled >= most_messages) break;
   }
-  return handled;
+  return handled +
+         (waiting_levels_ != 0 ? 1 : 0);  // Turns still to give are work, or it might sleep.
 }
 
 inline std::size_t Scheduler::give_turn(std::size_t level) {

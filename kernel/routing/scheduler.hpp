@@ -30,7 +30,7 @@ class Scheduler {
     }
   }
 
-  /// Runs stages until none is ready or the slice is up. Returns how many messages they handled.
+  /// Runs stages until none is ready or the slice is up. Returns how much work that was.
   std::size_t run() { return waiting_levels_ == 0 ? 0 : run_ready(); }
 
  private:

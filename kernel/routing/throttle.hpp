@@ -27,6 +27,9 @@ class Throttle {
   /// Says that it has passed.
   void take(Ticks now);
 
+  /// Says that it has gone without passing.
+  void give_up() noexcept { waiting_ = false; }
+
   /// T/N.
   [[nodiscard]] Ticks gap() const noexcept { return gap_; }
 

@@ -49,20 +49,21 @@ std::size_t Crossings::receive_inbound() {
 }
 
 std::size_t Crossings::publish_pending() {
-  std::size_t unparked = 0;
+  std::size_t work = 0;
   pending_ = false;
   for (Outbound& out : outbound_) {
-    for (; !out.parked.empty() && out.ring->has_room(); ++unparked) {
+    for (; !out.parked.empty() && out.ring->has_room(); ++work) {
       out.ring->stage(out.parked.pop());
       out.unpublished = true;
     }
     if (std::exchange(out.unpublished, false)) {
       out.ring->publish();
       out.bell->ring();
+      ++work;
     }
     pending_ |= !out.parked.empty();
   }
-  return unparked;
+  return work;
 }
 
 }  // namespace segue

@@ -33,7 +33,7 @@ class Crossings {
   /// Queues what has arrived with its stages. Returns how much that was.
   std::size_t receive() { return inbound_.empty() ? 0 : receive_inbound(); }
 
-  /// Shows the other workers what this poll sent. Returns how many parked messages now fitted.
+  /// Shows the other workers what this poll sent. Returns how much work that was.
   std::size_t publish() { return pending_ ? publish_pending() : 0; }
 
   [[nodiscard]] bool has_parked() const noexcept { return pending_; }

@@ -90,7 +90,7 @@ TEST_P(TcpInput, SaysThatBytesCameWithoutAStartByte) {
 TEST_P(TcpInput, RefusesAndKeepsAFrameWithoutAHeader) {
   Peer peer = serve();
   peer.send(mllp("hello") + mllp(hl7_message("2")));
-  EXPECT_EQ(peer.msa(), "MSA|AR||No usable MSH segment");
+  EXPECT_EQ(peer.msa(), "MSA|AR||No MSH segment with a control id");
   EXPECT_EQ(peer.msa(), "MSA|AA|2");
   EXPECT_EQ(receive(), hl7_message("2"));
   EXPECT_EQ(engine().errors().at(0).message.body(), "hello");

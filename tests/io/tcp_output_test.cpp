@@ -200,7 +200,7 @@ TEST_P(TcpOutput, SetsAsideWhatTheReceiverFindsFaultyWithTheReply) {
   ASSERT_THAT(errors, SizeIs(2));
   EXPECT_EQ(errors[0].message.body(), hl7_message("0"));
   EXPECT_EQ(mllp(errors[0].reply), hl7_ack("AE", "0"));
-  EXPECT_EQ(errors[1].cause, "the receiver answered CR");
+  EXPECT_EQ(errors[1].cause, R"(the receiver answered CR to control id "1")");
 }
 
 TEST_P(TcpOutput, RetriesARefusalAndThenStopsWithTheMessageFirst) {

@@ -45,6 +45,7 @@ int listen(const ListenOptions& options) {
     static_cast<void>(engine.take_errors());  // Reported already, and nothing here would read them.
   }
   const bool ended_well = is_well();
+  if (!std::cout) std::cerr << "segue: cannot write to standard output\n";
   engine.stop();
   std::cout << std::flush;
   std::cerr << received.messages() << " received" << received.rate() << '\n';

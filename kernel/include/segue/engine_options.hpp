@@ -69,7 +69,8 @@ struct EngineOptions {
   /// The first calls can come before the engine's constructor has returned.
   std::function<void(const Event&)> on_event{};
 
-  /// Feeds the message pools. It must be thread-safe and outlive every message and handle.
+  /// Feeds the message pools. It must be thread-safe and outlive every message and handle. Outside
+  /// a send or a filter, running out of memory ends the process.
   std::pmr::memory_resource* memory = std::pmr::get_default_resource();
   Reserve reserve{};
 

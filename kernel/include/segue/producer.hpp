@@ -23,7 +23,7 @@ enum class SendResult : std::uint8_t {
 /// not outlive the producer.
 class Claim {
  public:
-  [[nodiscard]] std::span<char> bytes() const noexcept;
+  [[nodiscard]] std::span<char> bytes();
 
   /// Keeps only the first `size` bytes. They may move, so ask for `bytes` again afterwards.
   void truncate(std::size_t size);
@@ -34,6 +34,7 @@ class Claim {
  private:
   friend class Producer;
   Claim(Message message, Pool& pool) noexcept : message_(std::move(message)), pool_(&pool) {}
+  Message& unsent();
 
   Message message_;
   Pool* pool_;

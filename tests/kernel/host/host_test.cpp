@@ -66,12 +66,15 @@ TEST_F(Host, SeesWhenAMessageArrived) {
   EXPECT_EQ(received["Out"].at(0).arrival_time().time_since_epoch(), 5s);
 }
 
-TEST_F(Host, LosesNothingByDroppingAProducer) {
+TEST_F(Host, KeepsOrderFromOneProducerToTheNext) {
   record("Out");
   start();
-  for (const std::string& body : numbers(20)) engine().producer("In").send(body);
-  EXPECT_TRUE(engine().drain(1s));
-  EXPECT_EQ(bodies(), numbers(20));
+  for (std::size_t first = 0; first < 6000; first += 300) {
+    Producer brief = engine().producer("In");
+    for (std::size_t next = first; next < first + 300; ++next) brief.send(std::to_string(next));
+  }
+  EXPECT_TRUE(engine().drain(10s));
+  EXPECT_EQ(bodies(), numbers(6000));
 }
 
 TEST_F(Host, FindsTheMessageOfAThrowingCallbackInTheErrorQueue) {

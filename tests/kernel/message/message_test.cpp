@@ -36,6 +36,16 @@ TEST(Pool, LetsNoLongLivedMessageHoldUpOthers) {
   EXPECT_LT(memory.bytes_held(), 400'000);
 }
 
+TEST(Pool, OnceClosedKeepsOnlyTheSlabsInUse) {
+  CountingMemory memory;
+  std::vector<Message> messages;
+  for (const Pool::Owner pool = Pool::open(&memory); messages.size() < 10'000;) {
+    messages.push_back(new_message(pool.get(), std::string(1000, 'x')));
+  }
+  messages.resize(1);
+  EXPECT_LT(memory.bytes_held(), 100'000);
+}
+
 TEST(Pool, GivesBackWhatTrafficOfAnotherSizeLeftBehind) {
   CountingMemory memory;
   const Pool::Owner pool = Pool::open(&memory);

@@ -1,5 +1,6 @@
 #include <stdexcept>
 
+#include "tests/support/counting_memory.hpp"
 #include "tests/support/rig.hpp"
 
 namespace segue::test {
@@ -29,6 +30,7 @@ TEST_F(Budgets, PauseAnInputUntilItsOutputDrains) {
   const std::size_t sent = fill(std::string(936, 'x'));
   EXPECT_EQ(engine().status("In").budget_used, budget);
   EXPECT_EQ(engine().status("In").incidents.budget_waits, 1);
+  EXPECT_THAT(log, HasSubstr("memory_budget is spent"));
   EXPECT_EQ(sent, 200);  // As much again waits in the producer's lane.
   EXPECT_EQ(producer().send("would block"), SendResult::full);
   engine().start("Out");
@@ -74,6 +76,66 @@ TEST_F(Budgets, CountSplitsAndRewrites) {
   engine().start("Out");
   pass(10s, 10ms);
   EXPECT_THAT(bodies(), SizeIs(5005));
+}
+
+TEST_F(Budgets, CountPartsThatWaitBehindARouter) {
+  topology.router_output(
+      "Dispatch", {.delivery = Delivery::static_destination, .static_destination = {"Next"}});
+  topology.router_input("Next");
+  topology.route("Second").from("Next").to("Out");
+  topology.route("Main")
+      .from("In")
+      .to("Dispatch")
+      .filter([](const Message& /*message*/, FilterContext& context) {
+        for (int part = 0; part < 5; ++part) context.split(std::string(1000, 'x'));
+      });
+  start();
+  engine().stop("Second");
+  send_all(Bodies(1000, "m"));
+  EXPECT_LT(engine().status("In").budget_used, 4 * budget);
+  engine().start("Second");
+  pass(1s, 10ms);
+  EXPECT_THAT(bodies(), SizeIs(5000));
+}
+
+TEST_F(Budgets, CountTheCopiesForManyRoutes) {
+  for (const std::string& name : numbers(100)) topology.route(name).from("In").to("Out");
+  start();
+  engine().stop("Out");
+  send_all(Bodies(1000, "m"));
+  EXPECT_LT(engine().status("In").budget_used, 2 * budget);
+}
+
+TEST_F(Budgets, LeaveNoReplacedBodyUncounted) {
+  static CountingMemory memory;
+  topology.route("Main").from("In").to("Out").filter(
+      [](Message& message) { message.set_body("ok"); });
+  start({.memory = &memory});
+  engine().stop("Out");
+  EXPECT_GT(fill(std::string(60'000, 'x')), 1000);
+  EXPECT_LT(memory.bytes_held(), 20 * budget);
+}
+
+TEST_F(Budgets, StopALoopThatMultipliesWithTheGuardOff) {
+  topology.router_output(
+      "Dispatch", {.delivery = Delivery::static_destination, .static_destination = {"Again"}});
+  topology.router_input("Again");
+  for (const char* name : {"A", "B"}) topology.route(name).from("In").from("Again").to("Dispatch");
+  start();
+  send("m", {{suppress_loop_guard, ""}});
+  EXPECT_EQ(engine().status("Dispatch").state, State::failed);
+  EXPECT_LT(engine().status("In").budget_used, 10 * budget);
+}
+
+TEST_F(Budgets, StayRightWhenAPartIsAssignedTo) {
+  topology.route("Main").from("In").to("Out").filter([](Message& message, FilterContext& context) {
+    context.split("") = message.copy();
+    context.split("") = std::move(message);
+  });
+  start();
+  send("m");
+  EXPECT_THAT(bodies(), ElementsAre("m", "m"));
+  EXPECT_TRUE(engine().drain(0s));
 }
 
 TEST_F(Budgets, AreReturnedOnEntryToTheErrorQueueWhichHasItsOwnCap) {

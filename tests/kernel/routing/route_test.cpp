@@ -201,6 +201,18 @@ TEST_F(Routes, HoldMessagesWhileStopped) {
   EXPECT_EQ(bodies(), numbers(3));
 }
 
+TEST_F(Routes, ThatAreStillReadyKeepTheirWorkerAwake) {
+  for (const std::string& name : numbers(30'000)) topology.route(name).from("In").to("Nowhere");
+  route();
+  Engine real(
+      std::move(topology),
+      {.threads = Threads::none, .stop_timeout = 0s, .bad_components = BadComponents::skip});
+  real.producer("In").send("m");
+  while (real.poll() > 0) {
+  }
+  EXPECT_THAT(bodies(), ElementsAre("m"));
+}
+
 TEST_F(Routes, SetPropertiesReplacesAndRemoves) {
   const Key gone("gone");
   route().filter(set_properties({{tag, {"a", "b"}}, {gone}}));

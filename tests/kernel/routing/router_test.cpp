@@ -94,6 +94,28 @@ TEST_F(Routers, KeepOrderAmongThousandsOfDestinations) {
   for (const std::string& name : numbers(3000)) ASSERT_EQ(bodies(name), expected[name]);
 }
 
+TEST_F(Routers, LoseNothingBetweenWorkersWhenTheEngineStops) {
+  topology.inlet("In");
+  topology.router_output("Dispatch");
+  record("Out");
+  topology.route("Intake", {.worker = 1})
+      .from("In")
+      .to("Dispatch")
+      .filter([this](Message& message) {
+        message.set(destination, "7");
+        clock.advance(1s);  // Ends the poll with the message inside the router.
+      });
+  for (const std::string& name : numbers(3000)) {
+    topology.router_input(name);
+    topology.route(name, {.worker = 0}).from(name).to("Out");
+  }
+  start({.stop_timeout = 0s});
+  settle();
+  producer().send("m");
+  engine().poll();
+  EXPECT_EQ(engine().stop(), 1);
+}
+
 TEST_F(Routers, IgnoreTheStateOfAnInputRouter) {
   dispatch();
   receiver("Main", "A", "Out");
