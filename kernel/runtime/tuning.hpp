@@ -20,7 +20,7 @@ inline constexpr std::size_t crossing_batch = 256;
 inline constexpr std::size_t prefetch_distance = 32;
 
 /// How far ahead a producer takes back the blocks that it will fill: a slow crossing's worth.
-inline constexpr std::size_t recycle_distance_bytes = 8192;
+inline constexpr std::size_t recycle_distance_bytes = 4096;
 
 /// A worker that has caught up with a stream looks away for this long. That is worth it only while
 /// so many come meanwhile that the looks would stall the producer, and so few that the ring cannot
