@@ -23,7 +23,7 @@ address_in() {
 }
 
 # Port 0 picks a free port, so that the demo disturbs nothing that is running already.
-$segue listen 127.0.0.1:0 --count 1 >"$work/first" 2>"$work/receiver.log" &
+$segue listen 127.0.0.1:0 > >(sed -n '1,/^$/w /dev/stdout' >"$work/first") 2>"$work/receiver.log" &
 receiver=$!
 receiver_address=$(address_in "$work/receiver.log")
 sed -e 's/127.0.0.1:2575/127.0.0.1:0/' -e "s/127.0.0.1:2576/$receiver_address/" \
@@ -35,18 +35,18 @@ engine_address=$(address_in "$work/engine.log")
 printf '\nsender -> MLLP -> route Intake -> router -> route Deliver -> MLLP -> receiver\n'
 printf '\nOne message goes in, and the engine acknowledges it:\n\n'
 $segue send "$engine_address" examples/admission.hl7 2>&1
-wait $receiver
-printf '\nIt comes out at the receiver:\n\n'
-cat "$work/first"
 
-printf 'Now %d more, each acknowledged by the engine and then by the receiver:\n\n' $count
-$segue listen "$receiver_address" --count $count --quiet 2>"$work/receiver.log" &
-receiver=$!
+printf '\nNow %d more, each acknowledged by the engine and then by the receiver:\n\n' $count
 $segue send "$engine_address" examples/admission.hl7 --repeat $count --window 64 --quiet 2>&1
-wait $receiver
-tail -n 1 "$work/receiver.log"
 
-kill $engine
-wait $engine
-printf '\nThe log of the engine:\n\n'
+# The engine delivers what it has acknowledged before it stops.
+for process in $engine $receiver; do
+  kill "$process"
+  wait "$process"
+done
+tail -n 1 "$work/receiver.log"
+grep -q "^$((count + 1)) received" "$work/receiver.log"
+printf '\nThe first one, as it came out at the receiver:\n\n'
+cat "$work/first"
+printf 'The log of the engine:\n\n'
 cat "$work/engine.log"

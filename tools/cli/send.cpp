@@ -63,7 +63,8 @@ int send(const SendOptions& options) {
 
   bool is_over = false;
   const auto on_event = [&is_over](const Event& event) {
-    if (event.severity == Severity::info || is_over) return;
+    if (event.severity == Severity::info || !event.component.ends_with("Receiver") || is_over)
+      return;
     std::cerr << "segue: " << text::printable(event.text) << '\n';
   };
   Engine engine(std::move(topology),
