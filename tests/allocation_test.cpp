@@ -54,7 +54,7 @@ TEST(SteadyState, FiltersFanOutRoutersAndCrossingsAllocateNothing) {
   topology.route("First", {.worker = 0})
       .from("In")
       .to("Dispatch")
-      .filter([](const Message& message, FilterContext& context) {
+      .filter([](Message& message, FilterContext& context) {
         context.split(message.body().substr(0, 10));
         context.split(message.body());
       })

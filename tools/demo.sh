@@ -8,7 +8,7 @@ cmake --preset release --log-level=WARNING
 cmake --build --preset release --target segue
 
 segue=build/release/segue
-count=500000
+count=200000
 work=$(mktemp -d)
 trap 'jobs -p | xargs -r kill 2>/dev/null; wait; rm -rf "$work"' EXIT
 

@@ -16,8 +16,9 @@ std::string read_file(const std::filesystem::path& file, std::size_t limit) {
   std::array<char, 1U << 16U> chunk{};
   while (stream.read(chunk.data(), chunk.size()).gcount() > 0) {
     bytes.append(chunk.data(), static_cast<std::size_t>(stream.gcount()));
-    if (bytes.size() > limit)
+    if (bytes.size() > limit) {
       throw FileError(text::join("it is larger than ", limit >> 20U, " MiB"));
+    }
   }
   if (!stream.eof()) throw FileError("cannot read it: " + std::generic_category().message(errno));
   return bytes;

@@ -62,8 +62,9 @@ struct Stream {
       const bool may_send = sent < to_send && sent - back < most_under_way_bytes;
       std::array<pollfd, 2> ready{{{out.get(), POLLIN, 0}, {may_send ? in.get() : -1, POLLOUT, 0}}};
       // Spinning, so that no contestant is charged for waking the load's core.
-      while (poll(ready.data(), ready.size(), 0) == 0)
+      while (poll(ready.data(), ready.size(), 0) == 0) {
         require(now() < deadline, "a contestant stalled");
+      }
       if (ready[0].revents !=
           0) {  // Reading comes first, so that no contestant waits for its receiver.
         received = compare(receive_some(out, buffer), received);

@@ -33,8 +33,9 @@ class Hospital {
       add(connect_to(port)).control_id = sender;
       expected_[sender] = sender;
     }
-    for (std::size_t receiver = 0; receiver < receivers; ++receiver)
+    for (std::size_t receiver = 0; receiver < receivers; ++receiver) {
       add(accept_one(listener)).is_receiver = true;
+    }
     rest_of_message_ = "|P|2.5\rOBX|1|TX|||";
     rest_of_message_.resize(message_bytes - message_head.size(), 'x');
   }

@@ -36,8 +36,9 @@ double pass(std::uint64_t count, Push push, Drain drain) {
       const std::uint64_t before = tally.count;
       drain(tally);
       if (tally.count - before >= slots / 16) continue;
-      for (const Time until = now() + std::chrono::microseconds(4); now() < until;)
+      for (const Time until = now() + std::chrono::microseconds(4); now() < until;) {
         detail::spin_hint();
+      }
     }
     in_order = tally.damage == 0;
   });
@@ -93,8 +94,9 @@ double reader_writer_queue(std::uint64_t count) {
       count, [&ring](std::uint64_t item) { return ring.try_enqueue(item); },
       [&ring](Tally& tally) {
         std::uint64_t item = 0;
-        for (std::size_t left = ring.size_approx(); left > 0 && ring.try_dequeue(item); --left)
+        for (std::size_t left = ring.size_approx(); left > 0 && ring.try_dequeue(item); --left) {
           tally(item);
+        }
       });
 }
 

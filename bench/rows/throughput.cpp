@@ -128,8 +128,9 @@ double zeromq_inproc(Run run) {
     }
   });
   const Time start = now();
-  for (std::size_t sent = 0; sent < run.count; ++sent)
+  for (std::size_t sent = 0; sent < run.count; ++sent) {
     ZeroMqPair::send(pair.near(), run.payloads.next());
+  }
   consumer.join();
   return run.finish(start);
 }

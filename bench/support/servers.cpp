@@ -36,8 +36,9 @@ Server::Server(std::vector<std::string> command, const std::string& configuratio
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     pin_to(far_core());
     dup2(writing_end.get(), STDOUT_FILENO);
-    if (const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC); nowhere >= 0)
+    if (const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC); nowhere >= 0) {
       dup2(nowhere, STDERR_FILENO);
+    }
     execv(arguments[0], arguments.data());
     _exit(1);
   }

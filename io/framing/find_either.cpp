@@ -56,8 +56,9 @@ constexpr std::size_t step = 2 * sizeof(__m256i);
 
 std::size_t find_either(std::string_view bytes, std::size_t from, char one, char other) noexcept {
 #if defined(__x86_64__)
-  if (bytes.size() >= step && __builtin_cpu_supports("avx2"))
+  if (bytes.size() >= step && __builtin_cpu_supports("avx2")) {
     return find_widely(bytes, from, one, other);
+  }
 #endif
   return find_plainly(bytes, from, one, other);
 }

@@ -50,8 +50,9 @@ char* copy_short(std::string_view bytes, char* out) noexcept {
 std::size_t overlap(std::string_view bytes, std::string_view delimiter) noexcept {
   std::size_t length = delimiter.size() - 1;
   while (length > bytes.size() ||
-         !stands_at(bytes, bytes.size() - length, delimiter.substr(0, length)))
+         !stands_at(bytes, bytes.size() - length, delimiter.substr(0, length))) {
     --length;
+  }
   return length;
 }
 
@@ -85,8 +86,9 @@ Framer::Framer(Framing framing, std::size_t max_frame)
   const std::string_view start = start_interrupts_ ? framing_.start : end;
   for (;; ++from) {
     from = find_either(bytes, from, end.front(), start.front());
-    if (from == bytes.size() || stands_at(bytes, from, end) || stands_at(bytes, from, start))
+    if (from == bytes.size() || stands_at(bytes, from, end) || stands_at(bytes, from, start)) {
       return from;
+    }
   }
 }
 

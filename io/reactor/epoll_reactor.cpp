@@ -79,8 +79,9 @@ class EpollReactor final : public Reactor {
   void watch(Socket& socket) {
     std::uint32_t events = 0;
     if (socket.begun_ == Task::accept || socket.begun_ >= Task::receive) events |= EPOLLIN;
-    if (socket.begun_ == Task::connect || (socket.sending_ && socket.has_output()))
+    if (socket.begun_ == Task::connect || (socket.sending_ && socket.has_output())) {
       events |= EPOLLOUT;
+    }
     const std::uint32_t before = std::exchange(socket.watched_events_, events);
     if (events == before) return;
 
@@ -96,8 +97,9 @@ class EpollReactor final : public Reactor {
 
   void serve(Socket& socket, std::uint32_t events) {
     constexpr std::uint32_t failed = EPOLLERR | EPOLLHUP;
-    if ((events & (EPOLLOUT | failed)) != 0 && std::exchange(socket.sending_, false))
+    if ((events & (EPOLLOUT | failed)) != 0 && std::exchange(socket.sending_, false)) {
       socket.touch();
+    }
     if (socket.wanted_ != socket.begun_) return;
     if (socket.wanted_ == Task::connect) {
       int error = 0;

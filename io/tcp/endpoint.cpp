@@ -52,8 +52,9 @@ void Endpoint::retry(const std::string& why) {
   const auto delay = backoff(options_.retry, ++failures_);
   if (!delay) return point_.halt(why);
   // An outage of any length is one line in the log.
-  if (std::exchange(last_failure_, why) != why)
+  if (std::exchange(last_failure_, why) != why) {
     point_.report(Severity::warning, why + "; retrying");
+  }
   retry_timer_.set(point_.worker().after(*delay));
 }
 

@@ -3,6 +3,7 @@
 #include <linux/sockios.h>
 #include <sys/ioctl.h>
 
+#include <cerrno>
 #include <utility>
 
 #include "io/reactor/tuning.hpp"
@@ -55,7 +56,8 @@ void Inbound::on_sent() {
 }
 
 void Inbound::on_end(int error) {
-  if (error != 0 && has_admitted_ && phase_ != Phase::closing) {
+  // A reset is no news: it is what a peer that sends and closes does to its acknowledgement.
+  if (error != 0 && error != ECONNRESET && error != EPIPE && phase_ != Phase::closing) {
     input_.report(Severity::info,
                   text::join("lost the connection with ", peer(), ": ", describe_errno(error)));
   }
@@ -187,8 +189,9 @@ void Inbound::continue_closing() {
     ioctl(socket().descriptor(), SIOCOUTQ, &unacknowledged);
     const bool is_quiet =
         clock.last() - std::max(last_received_, last_sent_) >= clock.ticks(closing_interval);
-    if (unacknowledged == 0 && (is_quiet || since_sent > clock.ticks(quiet_patience)))
+    if (unacknowledged == 0 && (is_quiet || since_sent > clock.ticks(quiet_patience))) {
       return finish();
+    }
   }
   if (since_sent > clock.ticks(sending_patience)) return finish();
   timer_.set(worker_.after(closing_interval));

@@ -161,8 +161,9 @@ void TcpOutput::use_oldest() {
   written_ = 0;
   proven_at_ = worker_.after(least_lifetime);
   window_.on_new_connection();
-  if (options_.ack == Ack::none)
+  if (options_.ack == Ack::none) {
     hold_timer_.set(was_turned_away_ ? proven_at_ : worker_.after(probation));
+  }
   output_.wake();
 }
 
@@ -194,12 +195,14 @@ void TcpOutput::Outbound::on_frame(std::string_view frame) {
     warn(stray_quiet_until_, "sent a reply on which on_reply threw: ", current_exception_text());
   }
   const std::optional<hl7::Reply> reply = hl7::read_reply(frame);
-  if (!reply)
+  if (!reply) {
     return warn(stray_quiet_until_, "sent a reply that has no MSA segment with a known code");
+  }
   const Window::Effect effect = owner_.window_.on_reply(*reply, frame);
   // Answers to later messages must not keep the oldest from timing out.
-  if (effect == Window::Effect::settled_oldest)
+  if (effect == Window::Effect::settled_oldest) {
     owner_.waiting_since_ = owner_.worker_.clock().last();
+  }
   if (effect >= Window::Effect::settled) owner_.on_progress();
   if (effect != Window::Effect::stray) return;
 

@@ -31,8 +31,9 @@ bool Window::on_written(std::uint64_t position) {
     for (std::size_t index = 0; index < entries_.size() && entries_[index].end <= position;
          ++index) {
       if (Entry& entry = entries_[index];
-          entry.awaits.answer == Awaits::Answer::none && entry.message)
+          entry.awaits.answer == Awaits::Answer::none && entry.message) {
         finish(remove(entry));
+      }
     }
   }
   close_gaps();
@@ -47,8 +48,9 @@ Window::Effect Window::on_reply(const hl7::Reply& reply, std::string_view whole_
   }
   Entry* entry = find(reply);
   if (entry == nullptr) return Effect::stray;
-  if (reply.code == AckCode::ca && entry->awaits.answer == Awaits::Answer::application)
+  if (reply.code == AckCode::ca && entry->awaits.answer == Awaits::Answer::application) {
     return Effect::noted;
+  }
   if (reply.code == AckCode::ca && entry->awaits.may_be_answered_twice) {
     if (owed_.size() == most_owed) owed_.pop();
     owed_.push(hash_of(entry->control_id));

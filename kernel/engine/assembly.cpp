@@ -190,8 +190,9 @@ ComponentStatus Assembly::status_of(const Named& named) const {
   ComponentStatus status{.state = named.usable ? State::running : State::skipped};
   for (const Component* part : named.parts) part->add_to(status);
   status.name = named.name;
-  if (named.directory_entry)
+  if (named.directory_entry) {
     status.traffic = directory_.value().total_traffic(*named.directory_entry);
+  }
   return status;
 }
 

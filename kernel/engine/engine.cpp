@@ -274,10 +274,12 @@ std::size_t Engine::stop() {
 Status Engine::status() const {
   const Assembly& assembly = core_->assembly;
   Status status;
-  for (const auto& point : assembly.named_points())
+  for (const auto& point : assembly.named_points()) {
     status.points.push_back(assembly.status_of(point));
-  for (const auto& route : assembly.named_routes())
+  }
+  for (const auto& route : assembly.named_routes()) {
     status.routes.push_back(assembly.status_of(route));
+  }
   for (const auto& worker : core_->crew.workers()) status.workers.emplace_back() += worker->work();
   status.error_queue_size = core_->commons.errors.size();
   return status;

@@ -39,8 +39,9 @@ class Inlet::Feed final : public Source, private Poller {
     const std::size_t taken = ready > 0 ? admit(ready) : 0;
     found_ += taken;
     const bool has_caught_up = taken == ready && ready < tuning::lane_batch;
-    if (has_caught_up && gathering_.should_pause(std::exchange(found_, 0)))
+    if (has_caught_up && gathering_.should_pause(std::exchange(found_, 0))) {
       next_look_ = now + gather_time_;
+    }
     if (abandoned && has_caught_up && lane_->available() == 0) inlet_.retire(number_);
     return taken;
   }

@@ -51,8 +51,9 @@ class alignas(detail::thread_gap) Producer::State {
       const Sending sending(*this);
       if (lane_->closed.load(std::memory_order_relaxed)) break;
       const std::size_t end = std::min(bodies.size(), sent + tuning::lane_batch);
-      for (; sent < end && lane_->has_room(); ++sent)
+      for (; sent < end && lane_->has_room(); ++sent) {
         pool_->prepare(stage(new_message(pool(), bodies[sent])));
+      }
     }
     return sent;
   }

@@ -81,8 +81,9 @@ class Batch {
   template <class Visit>
   void for_each(Visit visit) const {
     Envelope* envelope = head_;
-    for (std::size_t left = size_; left > 0; --left)
+    for (std::size_t left = size_; left > 0; --left) {
       visit(*std::exchange(envelope, envelope->next));
+    }
   }
 
  private:

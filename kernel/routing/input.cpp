@@ -74,8 +74,9 @@ void Input::refuse(Batch refused, std::int64_t charged, std::string cause) {
 
 void Input::on_state() {
   credit_ = 0;
-  if (!is_running() || started_ != never)
+  if (!is_running() || started_ != never) {
     return;  // Stopping and starting is no way round a throttle.
+  }
   started_ = worker().clock().now();
   if (is_limited(options_.throttle, ThrottleScope::point)) {
     throttle_.emplace(options_.throttle, Mode::input, worker().clock(), started_);

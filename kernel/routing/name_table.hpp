@@ -112,8 +112,10 @@ class NameTable {
     for (;; slot = &slots_[(place_of(slot) + 1) & mask_]) {
       if (slot->head == key.head && slot->tail == key.tail &&
           slot->size_and_locker == key.size_and_locker) [[likely]] {
-        if (name.size() <= 16 || name == std::string_view(spellings_[place_of(slot)], name.size()))
+        if (name.size() <= 16 ||
+            name == std::string_view(spellings_[place_of(slot)], name.size())) {
           return slot;
+        }
       } else if (slot->size_and_locker == 0) {
         return slot;
       }

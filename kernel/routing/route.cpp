@@ -1,5 +1,6 @@
 #include "kernel/routing/route.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -13,6 +14,8 @@ namespace segue {
 namespace {
 
 constexpr std::size_t max_parts = 1'000'000;
+constexpr const char* moved_away =
+    "the filter moved or replaced its message; change it in place, or keep a copy()";
 
 }  // namespace
 
@@ -31,7 +34,14 @@ class Route::Call final : public FilterContext {
     } catch (...) {
       fail_by_exception();
     }
+    if (outcome_) [[unlikely]] {
+      check_parts();
+    }
     return !outcome_;
+  }
+
+  [[nodiscard]] bool has_failed() const noexcept {
+    return outcome_ && outcome_->verdict == Verdict::fail;
   }
 
   Message& split(std::string_view body) override {
@@ -55,6 +65,13 @@ class Route::Call final : public FilterContext {
 
   [[gnu::cold, gnu::noinline]] void fail_by_exception() { fail(current_exception_text()); }
 
+  [[gnu::noinline]] void check_parts() {
+    if (outcome_->verdict == Verdict::split &&
+        std::ranges::any_of(outcome_->parts, std::logical_not())) {
+      fail(moved_away);
+    }
+  }
+
   /// Made only by a filter that does more than pass the message on.
   struct Outcome {
     Verdict verdict = Verdict::pass;
@@ -65,8 +82,9 @@ class Route::Call final : public FilterContext {
 
   /// The gravest verdict stands.
   Outcome& decide(Verdict verdict) noexcept {
-    if (!outcome_)
+    if (!outcome_) {
       outcome_.emplace(Outcome{verdict, {}, decltype(Outcome::parts)(worker_.scratch())});
+    }
     outcome_->verdict = std::max(outcome_->verdict, verdict);
     return *outcome_;
   }
@@ -107,11 +125,14 @@ void Route::install(Connectors entry, std::vector<Step> steps) noexcept {
   return passed;
 }
 
-/// Runs a filter that may change the message. Unless it passed, the message is as it was before.
+/// Runs a filter that may change the message. If it fails or loses it, the original takes its
+/// place.
 [[gnu::always_inline]] inline bool Route::lend(Step& step, Call& call, Message& message) {
   Loan loan(message);
-  if (!call.run(*step.filter, message) || !loan.take_back(message)) [[unlikely]] {
-    message = loan.original();
+  const bool passed = call.run(*step.filter, message);
+  const bool is_back = loan.take_back(message);
+  if (!passed || !is_back) [[unlikely]] {
+    if (!is_back || call.has_failed()) message = loan.original();
     return false;
   }
   if (footprint(envelope_of(message)) != envelope_of(message).charge) recharge(message);
@@ -149,8 +170,9 @@ std::size_t Route::take_turn(std::size_t limit) {
   std::size_t handled = messages.size();
   std::size_t bytes = messages.bytes();
   if (entry_.last.step == nullptr) {  // No filters.
-    for (const Connector connector : entry_.earlier)
+    for (const Connector connector : entry_.earlier) {
       worker().hand_copies(*connector.output, messages);
+    }
     leaving_for_ = entry_.last.output;
     leaving_.append(messages.take_all());
   }
@@ -199,14 +221,10 @@ void Route::recharge(Message& message) {
   using Verdict = Call::Verdict;
   Call::Outcome outcome = std::move(call.decide(Verdict::pass));
   call.outcome_.reset();
-  const bool lost_message = outcome.verdict == Verdict::pass;
-  const bool lost_part = std::ranges::any_of(outcome.parts, std::logical_not());
-  if (lost_message || (outcome.verdict == Verdict::split && lost_part)) {
-    return fail(step, std::move(message),
-                "the filter moved or replaced its message; change it in place, or keep a copy()");
-  }
-  if (outcome.verdict == Verdict::fail)
+  if (outcome.verdict == Verdict::pass) return fail(step, std::move(message), moved_away);
+  if (outcome.verdict == Verdict::fail) {
     return fail(step, std::move(message), std::move(outcome.cause));
+  }
 
   const Envelope& parent = envelope_of(message);
   if (outcome.verdict == Verdict::drop) {

@@ -38,8 +38,9 @@ std::size_t Crossings::receive_inbound() {
     for (std::size_t left = count; left > 0;) {
       Stage* stage = ring->peek().stage;
       Batch run;
-      for (; left > 0 && ring->peek().stage == stage; --left)
+      for (; left > 0 && ring->peek().stage == stage; --left) {
         run.push(MessageAccess::adopt(ring->pop().envelope));
+      }
       stage->accept(std::move(run));
     }
     if (count > 0) ring->release();

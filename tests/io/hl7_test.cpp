@@ -51,8 +51,9 @@ TEST(Hl7Reply, NeedsOnlyItsMsaSegment) {
     EXPECT_EQ(reply.code, hl7::AckCode::ae);
     EXPECT_EQ(reply.control_id, "42");
   }
-  for (const char* text : {"", "MSA", "MSA|OK|42", "MSH|^~\\&|MSA|AA|42"})
+  for (const char* text : {"", "MSA", "MSA|OK|42", "MSH|^~\\&|MSA|AA|42"}) {
     EXPECT_FALSE(hl7::read_reply(text));
+  }
 }
 
 }  // namespace

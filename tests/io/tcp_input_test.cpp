@@ -123,8 +123,9 @@ TEST_P(TcpInput, FollowsTheHeaderToTheLetterWhenStrict) {
   peer.send(mllp(hl7_message("1", "|||NE|NE")) + mllp(hl7_message("2", "|||ER|ER")) +
             hl7_ack("AA", "x") + mllp(hl7_message("3", "|||AL|AL")) +
             mllp(hl7_message("4", "|||NE|SU")) + mllp(hl7_message("5")));
-  for (const char* expected : {"MSA|CA|3", "MSA|AA|3", "MSA|AA|4", "MSA|AA|5"})
+  for (const char* expected : {"MSA|CA|3", "MSA|AA|3", "MSA|AA|4", "MSA|AA|5"}) {
     EXPECT_EQ(peer.msa(), expected);
+  }
   EXPECT_TRUE(eventually([&] { return wire().traffic.messages == 6; }));
 }
 
@@ -183,8 +184,9 @@ TEST_P(TcpInput, TurnsOnKeepaliveAndNoDelay) {
   std::vector<int> options;
   for (const int descriptor : open_descriptors()) {
     if (io::Address::local_of(descriptor).port() != wire().port ||
-        io::Address::peer_of(descriptor).port() == 0)
+        io::Address::peer_of(descriptor).port() == 0) {
       continue;
+    }
     socklen_t size = sizeof(int);
     getsockopt(descriptor, SOL_SOCKET, SO_KEEPALIVE, &options.emplace_back(), &size);
     getsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &options.emplace_back(), &size);

@@ -282,8 +282,9 @@ TEST_P(TcpOutput, WaitsForAReceiverThatDoesNotReadAndLosesNothing) {
   };
   for (std::size_t next = 0; next < 3000; ++next) send(body(next));
   EXPECT_FALSE(engine().drain(100ms));
-  for (std::size_t next = 0; next < 3000; ++next)
+  for (std::size_t next = 0; next < 3000; ++next) {
     ASSERT_TRUE(peer.read_until(">") == "<" + body(next)) << next;
+  }
   EXPECT_TRUE(engine().drain(20s));
 }
 

@@ -21,8 +21,9 @@ std::vector<std::string> read_messages(const SendOptions& options) {
     try {
       if (options.raw) {
         messages.push_back(read_file(file, max_message_bytes));
-        if (!hl7::read_header(messages.back()))
+        if (!hl7::read_header(messages.back())) {
           throw FileError("it does not begin with an MSH segment that has a control id (MSH-10)");
+        }
       } else {
         std::ranges::move(split_messages(read_text_file(file, max_message_bytes)),
                           std::back_inserter(messages));
@@ -63,8 +64,9 @@ int send(const SendOptions& options) {
 
   bool is_over = false;
   const auto on_event = [&is_over](const Event& event) {
-    if (event.severity == Severity::info || !event.component.ends_with("Receiver") || is_over)
+    if (event.severity == Severity::info || !event.component.ends_with("Receiver") || is_over) {
       return;
+    }
     std::cerr << "segue: " << text::printable(event.text) << '\n';
   };
   Engine engine(std::move(topology),
@@ -74,8 +76,9 @@ int send(const SendOptions& options) {
   for (std::size_t queued = 0; receiver.state == State::running &&
                                receiver.traffic.messages + receiver.incidents.failed < total;) {
     while (queued < total &&
-           producer.try_send(messages[queued % messages.size()]) == SendResult::sent)
+           producer.try_send(messages[queued % messages.size()]) == SendResult::sent) {
       ++queued;
+    }
     engine.poll(100ms);
     receiver = engine.status("Receiver");
   }

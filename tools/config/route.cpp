@@ -43,8 +43,9 @@ void read_filter(Table& table, RouteBuilder& route) {
   table.read("on_error", options.on_error);
   FilterReader read_type = nullptr;
   table.require("type");
-  if (!table.read("type", read_type, {{"set-properties", read_set_properties}}))
+  if (!table.read("type", read_type, {{"set-properties", read_set_properties}})) {
     table.skip_the_rest();
+  }
   route.filter(read_type != nullptr ? read_type(table) : nullptr, std::move(options));
 }
 

@@ -75,8 +75,9 @@ bool Table::read(std::string_view key, bool& target) {
 
 bool Table::read(std::string_view key, std::int64_t& target) {
   const toml::node* node = take(key);
-  if (node == nullptr || !expect(key, node->is_integer(), "a whole number, without quotes"))
+  if (node == nullptr || !expect(key, node->is_integer(), "a whole number, without quotes")) {
     return false;
+  }
   target = node->ref<std::int64_t>();
   return true;
 }
@@ -181,8 +182,9 @@ std::optional<std::size_t> Table::find_keyword(std::string_view key, std::string
 
 void Table::read_table(std::string_view key, const std::function<void(Table&)>& reader) {
   const toml::node* node = take(key);
-  if (node == nullptr || !expect(key, node->is_table(), "a table, such as { name = value }"))
+  if (node == nullptr || !expect(key, node->is_table(), "a table, such as { name = value }")) {
     return;
+  }
   Table inner(*node->as_table(), problems_);
   reader(inner);
   inner.finish();

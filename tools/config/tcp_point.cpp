@@ -36,8 +36,9 @@ Framing read_framing(Table& table) {
   table.read("byte_order", prefixed.byte_order,
              {{"big", std::endian::big}, {"little", std::endian::little}});
   if (is_clear && name != custom) {
-    for (const char* key : {"frame_start", "frame_end"})
+    for (const char* key : {"frame_start", "frame_end"}) {
       table.forbid(key, R"(needs framing = "custom")");
+    }
   }
   if (is_clear && name != length_prefix) {
     for (const char* key : {"length_bytes", "byte_order"}) {

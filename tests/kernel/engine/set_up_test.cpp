@@ -87,8 +87,9 @@ TEST_F(Stopping, PutsWhatIsUndeliveredInTheErrorQueueInOrder) {
   for (const std::string& body : numbers(25)) send(body);
   EXPECT_EQ(engine().stop(), 24);
   Bodies all = bodies();
-  for (const FailedMessage& failed : engine().take_errors())
+  for (const FailedMessage& failed : engine().take_errors()) {
     all.emplace_back(failed.message.body());
+  }
   EXPECT_EQ(all, numbers(25));
   EXPECT_EQ(producer().send("late"), SendResult::stopped);
   EXPECT_EQ(engine().producer("In").send("later"), SendResult::stopped);

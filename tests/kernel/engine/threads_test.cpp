@@ -97,8 +97,9 @@ TEST(Threads, ManyProducersEachKeepTheirOrderUnderBackPressure) {
   for (std::size_t first = 0; first < producers; ++first) {
     threads.emplace_back([&engine, first] {
       Producer producer = engine.producer("In");
-      for (std::size_t next = 0; next < each; ++next)
+      for (std::size_t next = 0; next < each; ++next) {
         producer.send(std::to_string(first + (next * producers)));
+      }
     });
   }
   Consumer consumer = engine.consumer("Out");
@@ -215,8 +216,9 @@ TEST(Threads, ALinearThrottleOnTheRealClockHasNoShortGap) {
   for (int sent = 0; sent < 200; ++sent) producer.send("m");
   ASSERT_TRUE(engine.drain(20s));
   ASSERT_THAT(releases, SizeIs(200));
-  for (std::size_t next = 1; next < releases.size(); ++next)
+  for (std::size_t next = 1; next < releases.size(); ++next) {
     EXPECT_GE(releases[next] - releases[next - 1], 500us);
+  }
 }
 
 }  // namespace

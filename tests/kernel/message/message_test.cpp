@@ -51,8 +51,9 @@ TEST(Pool, GivesBackWhatTrafficOfAnotherSizeLeftBehind) {
   const Pool::Owner pool = Pool::open(&memory);
   for (std::size_t size = 100; size < 60'000; size += size / 4) {
     std::vector<Message> burst;
-    while (burst.size() * size < 8'000'000)
+    while (burst.size() * size < 8'000'000) {
       burst.push_back(new_message(pool.get(), std::string(size, 'x')));
+    }
   }
   EXPECT_LT(memory.bytes_held(), 50'000'000);
 }

@@ -69,8 +69,9 @@ TEST_F(Routers, TellLongNamesApartByTheirMiddle) {
   receiver("Main", "Long beginning A and a long end", "A");
   receiver("Main", "Long beginning B and a long end", "B");
   start();
-  for (const char* middle : {"A", "B", "C"})
+  for (const char* middle : {"A", "B", "C"}) {
     send_to(middle, {text::join("Long beginning ", middle, " and a long end")});
+  }
   EXPECT_THAT(bodies("A"), ElementsAre("A"));
   EXPECT_THAT(bodies("B"), ElementsAre("B"));
   EXPECT_THAT(causes(), SizeIs(1));
@@ -148,8 +149,9 @@ TEST_F(Routers, ServeNoneIfOneDestinationIsInvalid) {
   receiver("Other", "Elsewhere", "Far");
   topology.router_input("Unattached");
   start();
-  for (const char* invalid : {"Nowhere", "Unattached", "Dispatch", "In", "Elsewhere", "@"})
+  for (const char* invalid : {"Nowhere", "Unattached", "Dispatch", "In", "Elsewhere", "@"}) {
     send_to("m", {"A", invalid});
+  }
   EXPECT_THAT(bodies(), IsEmpty());
   EXPECT_THAT(causes(), ::testing::AllOf(SizeIs(6), Each(HasSubstr("is not an input router"))));
   EXPECT_THAT(engine().errors().at(0).message.get_all(destination), ElementsAre("A", "Nowhere"));

@@ -112,8 +112,9 @@ TEST(Mailbox, RunsEachThreadsCommandsInOrder) {
   posters.reserve(counts.size());
   for (int& count : counts) {
     posters.emplace_back([&] {
-      for (int next = 0; next < 2000; ++next)
+      for (int next = 0; next < 2000; ++next) {
         mailbox.post([&count, next] { count += count == next ? 1 : 0; });
+      }
     });
   }
   for (std::size_t run = 0; run < 8000;) run += mailbox.run();
