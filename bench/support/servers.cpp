@@ -69,28 +69,16 @@ double Server::resident_megabytes() const {
 }
 
 Server segue_relay(std::uint16_t from, std::uint16_t to, const RelaySettings& settings) {
+  const auto point = [](const char* mode, const char* type, std::uint16_t port,
+                        const std::string& more) {
+    return text::join("[[point]]\nname = '", mode, "'\ntype = '", type, "'\nmode = '", mode,
+                      "'\naddress = '127.0.0.1:", port, "'\n", more, "\n");
+  };
   return {{SEGUE_PROGRAM, "run"},
-          text::join(R"(
-    [engine]
-    durability = "memory"
-    )",
-                     settings.engine, R"(
-    [[point]]
-    name = "In"
-    type = "tcp-server"
-    mode = "input"
-    address = "127.0.0.1:)",
-                     from, "\"\n", settings.input, R"(
-    [[point]]
-    name = "Out"
-    type = "tcp-client"
-    mode = "output"
-    address = "127.0.0.1:)",
-                     to, "\"\n", settings.output, R"(
-    [[route]]
-    name = "Relay"
-    inputs = ["In"]
-    outputs = ["Out"])")};
+          text::join("[engine]\ndurability = 'memory'\n", settings.engine, "\n",
+                     point("input", "tcp-server", from, settings.input),
+                     point("output", "tcp-client", to, settings.output),
+                     "[[route]]\nname = 'Relay'\ninputs = ['input']\noutputs = ['output']\n")};
 }
 
 Server haproxy_relay(std::uint16_t from, std::uint16_t to, std::size_t buffer_bytes) {

@@ -13,13 +13,13 @@ Connection::Connection(Component& point, const io::Framer& framer, io::Socket::H
 void Connection::pass_over(const io::Cut& cut) {
   if (cut.kind == io::Cut::Kind::abandoned) {
     point_.wire().broken_frames.add();
-    warn(abandoned_quiet_until_, "began a new frame after ", cut.length,
+    warn(abandoned_warning_, "began a new frame after ", cut.length,
          " bytes of an unfinished one, which were discarded");
     return;
   }
   point_.wire().skipped_bytes.add(cut.length);
   if (cut.kind == io::Cut::Kind::noise) {
-    warn(noise_quiet_until_, "sent ", cut.length,
+    warn(noise_warning_, "sent ", cut.length,
          " bytes without a start byte, which were skipped; does it use this point's framing?");
   }
 }

@@ -13,6 +13,7 @@
 #include "io/framing/frame_reader.hpp"
 #include "io/reactor/socket.hpp"
 #include "kernel/routing/component.hpp"
+#include "kernel/runtime/quiet_period.hpp"
 #include "kernel/runtime/timers.hpp"
 #include "kernel/runtime/worker.hpp"
 
@@ -35,7 +36,7 @@ class Connection : protected io::Socket::Handler {
 
   [[nodiscard]] io::FrameReader& reader() noexcept { return reader_; }
   [[nodiscard]] std::size_t held() const noexcept { return reader_.held(); }
-  [[nodiscard]] bool has_had_noise() const noexcept { return noise_quiet_until_ != 0; }
+  [[nodiscard]] bool has_had_noise() const noexcept { return noise_warning_.has_ever_begun(); }
 
   /// Counts and reports filler, noise and abandoned frames.
   void pass_over(const io::Cut& cut);
@@ -46,11 +47,11 @@ class Connection : protected io::Socket::Handler {
   /// Closes the socket at once. It may be called while reading.
   void disconnect() noexcept;
 
-  /// Warns at most once a second for each `quiet_until`, however much the peer provokes it.
+  static constexpr std::chrono::seconds warning_interval{1};
+
   template <class... Parts>
-  void warn(Ticks& quiet_until, const Parts&... parts) {
-    if (point_.worker().clock().last() < quiet_until) return;
-    quiet_until = point_.worker().after(std::chrono::seconds(1));
+  void warn(QuietPeriod& quiet, const Parts&... parts) {
+    if (!quiet.try_begin(point_.worker().clock())) return;
     point_.report(Severity::warning, text::join(peer(), " ", parts...));
   }
 
@@ -59,8 +60,8 @@ class Connection : protected io::Socket::Handler {
   io::Socket::Handle socket_;
   io::FrameReader reader_;
   std::size_t counted_pending_ = 0;
-  Ticks noise_quiet_until_ = 0;
-  Ticks abandoned_quiet_until_ = 0;
+  QuietPeriod noise_warning_{warning_interval};
+  QuietPeriod abandoned_warning_{warning_interval};
   io::Address peer_;
 };
 

@@ -7,6 +7,7 @@
 #include <segue/text.hpp>
 
 #include "io/tcp/endpoint.hpp"
+#include "kernel/runtime/quiet_period.hpp"
 #include "kernel/runtime/worker.hpp"
 
 namespace segue::tcp {
@@ -95,15 +96,14 @@ class Listener final : public Endpoint {
   void on_end(int error) override {
     Worker& worker = point().worker();
     accept_timer_.set(worker.after(error == ECONNABORTED ? 0ms : accept_pause));
-    if (error == ECONNABORTED || worker.clock().last() < quiet_until_) return;
-    quiet_until_ = worker.after(accept_warning_interval);
+    if (error == ECONNABORTED || !accept_warning_.try_begin(worker.clock())) return;
     point().report(Severity::warning, "cannot accept more connections: " + describe_errno(error));
   }
 
   Resolution found_;
   std::vector<io::Socket::Handle> sockets_;
   Timer accept_timer_;
-  Ticks quiet_until_ = 0;
+  QuietPeriod accept_warning_{accept_warning_interval};
 };
 
 }  // namespace

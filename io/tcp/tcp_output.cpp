@@ -192,11 +192,11 @@ void TcpOutput::Outbound::on_frame(std::string_view frame) {
   try {
     if (owner_.options_.on_reply) owner_.options_.on_reply(frame);
   } catch (...) {
-    warn(stray_quiet_until_, "sent a reply on which on_reply threw: ", current_exception_text());
+    warn(stray_warning_, "sent a reply on which on_reply threw: ", current_exception_text());
   }
   const std::optional<hl7::Reply> reply = hl7::read_reply(frame);
   if (!reply) {
-    return warn(stray_quiet_until_, "sent a reply that has no MSA segment with a known code");
+    return warn(stray_warning_, "sent a reply that has no MSA segment with a known code");
   }
   const Window::Effect effect = owner_.window_.on_reply(*reply, frame);
   // Answers to later messages must not keep the oldest from timing out.

@@ -39,7 +39,7 @@ class TcpOutput final : public OutputDriver {
     void on_frame(std::string_view frame);
 
     TcpOutput& owner_;
-    Ticks stray_quiet_until_ = 0;
+    QuietPeriod stray_warning_{warning_interval};
     bool has_answered_astray_ = false;
   };
 

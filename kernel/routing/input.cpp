@@ -125,8 +125,7 @@ bool Input::is_gate_open() {
   } else if (budget_->room() <= 0) {
     out_of_budget_ = true;
     incidents().budget_waits.add();
-    if (now >= quiet_until_) {
-      quiet_until_ = worker().after(std::chrono::minutes(1));
+    if (pause_warning_.try_begin(worker().clock())) {
       report(Severity::warning, "paused until its outputs catch up, as its memory_budget is spent");
     }
   }

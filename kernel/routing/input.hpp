@@ -12,6 +12,7 @@
 #include "kernel/routing/route.hpp"
 #include "kernel/routing/throttle.hpp"
 #include "kernel/runtime/fifo.hpp"
+#include "kernel/runtime/quiet_period.hpp"
 #include "kernel/runtime/timers.hpp"
 #include "kernel/runtime/worker.hpp"
 
@@ -140,7 +141,7 @@ class Input final : public Component, private Poller {
   InputOptions options_;
   const Budget* budget_;
   bool out_of_budget_ = false;
-  Ticks quiet_until_ = 0;
+  QuietPeriod pause_warning_{std::chrono::minutes(1)};
   Ticks started_ = never;
   std::optional<Throttle> throttle_;  // If it is for the whole point.
   Timer throttle_timer_;

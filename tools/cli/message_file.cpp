@@ -32,6 +32,11 @@ std::string_view from_header(std::string_view line) {
 
 }  // namespace
 
+void require_header(std::string_view message, const std::string& subject) {
+  if (hl7::read_header(message)) return;
+  throw FileError(subject + " does not begin with an MSH segment that has a control id (MSH-10)");
+}
+
 std::vector<std::string> split_messages(std::string_view text) {
   std::vector<std::string> messages;
   std::string_view ends = "\r\n";
@@ -57,10 +62,7 @@ std::vector<std::string> split_messages(std::string_view text) {
   }
   if (messages.empty()) throw FileError("it is empty");
   for (std::size_t index = 0; index < messages.size(); ++index) {
-    if (hl7::read_header(messages[index])) continue;
-    throw FileError(
-        text::join("message ", index + 1,
-                   " does not begin with an MSH segment that has a control id (MSH-10)"));
+    require_header(messages[index], text::join("message ", index + 1));
   }
   return messages;
 }

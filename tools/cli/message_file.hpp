@@ -8,6 +8,9 @@
 /// HL7 as people keep it in files and read it on a screen.
 namespace segue::cli {
 
+/// Throws a `FileError` about `subject` unless an acknowledgement could name the message.
+void require_header(std::string_view message, const std::string& subject);
+
 /// The messages of a file as they go on the wire: every segment ends in CR, and blank lines and
 /// MLLP framing are left out. A batch stays whole. Throws `FileError`.
 std::vector<std::string> split_messages(std::string_view text);

@@ -21,9 +21,7 @@ std::vector<std::string> read_messages(const SendOptions& options) {
     try {
       if (options.raw) {
         messages.push_back(read_file(file, max_message_bytes));
-        if (!hl7::read_header(messages.back())) {
-          throw FileError("it does not begin with an MSH segment that has a control id (MSH-10)");
-        }
+        require_header(messages.back(), "it");
       } else {
         std::ranges::move(split_messages(read_text_file(file, max_message_bytes)),
                           std::back_inserter(messages));
