@@ -89,10 +89,10 @@ void Headroom::tell(StoreState before) const {
 
 Store::Allowance Headroom::allowance() const noexcept {
   const std::uint64_t spare = free_ - std::min(free_, kept_free_);
-  return {.unflushed_bytes =
-              state_ == StoreState::working
-                  ? std::clamp<std::size_t>(spare / context_.workers, 1, tuning::allowance_bytes)
-                  : 0,
+  const std::size_t share = spare / 4 / context_.workers;  // Routes may multiply what comes in.
+  return {.unflushed_bytes = state_ == StoreState::working
+                                 ? std::clamp<std::size_t>(share, 1, tuning::allowance_bytes)
+                                 : 0,
           .message_bytes = std::max(spare + retention_.history_bytes(), min_free_ / 2)};
 }
 

@@ -148,17 +148,24 @@ std::size_t Journal::step() {
   guard([&] {
     std::size_t done = take_pages();
     if (unflushed_notes_ < tuning::most_stalled_notes || !is_stalled_) {
-      done += parking_.answer(state_, headroom_.route_bytes());
+      done += answer();
     }
     if (should_flush()) {
       flush();
-      done += 1 + parking_.answer(state_, headroom_.route_bytes());
+      done += 1 + answer();
     }
     if (clock_.last() >= next_tidy_) done += tidy() + take_pages();
     work = done;
   });
   if (state_ == StoreState::failed) next_tidy_ = clock_.last() + clock_.ticks(poll_interval);
   return work + mailbox_.run();
+}
+
+// Until all pages are taken, it is not known what routes have made of their last messages.
+std::size_t Journal::answer() {
+  const bool must_wait = state_ != StoreState::working && !untaken_.empty();
+  return parking_.answer(must_wait ? StoreState::out_of_space : state_.load(),
+                         headroom_.route_bytes());
 }
 
 std::size_t Journal::take_pages() {

@@ -44,6 +44,7 @@ class Journal final : public Store {
   Recovery recover_and_tell();
   void run();
   std::size_t step();
+  std::size_t answer();
   std::size_t take_pages();
   void take(Page& page);
   bool has_room_for(std::size_t bytes);

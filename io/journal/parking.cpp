@@ -1,9 +1,11 @@
 #include "io/journal/parking.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "io/journal/tuning.hpp"
+#include "kernel/store/stored_name.hpp"
 
 namespace segue::journal {
 namespace {
@@ -40,6 +42,7 @@ void Parking::on_entry(Label queue, std::uint64_t position) {
   Lot& own = lot(queue);
   const std::uint64_t next_flush = archive_.log().flushes() + 1;
   if (std::exchange(own.safe_after, next_flush) != next_flush) own.unsafe_from = position;
+  last_entry_at_ = clock_.last();
 }
 
 void Parking::park(MessageId id, const Resident& resident, Message&& message) {
@@ -109,13 +112,27 @@ const Request* Parking::next_of_routes() {
     try {
       const std::int64_t arrival_ns =
           archive_.read(*queue, lot(*queue).parked.first()).entry.arrival_ns;
-      const std::pair claim(lot(request->queues.back()).safe_after, -arrival_ns);
+      std::pair claim(std::uint64_t{0}, -arrival_ns);
+      for (const Label each : request->queues) {
+        claim.first = std::max(claim.first, lot(each).safe_after);
+      }
       if (std::exchange(best, std::max(best, claim)) < claim) favoured = request;
     } catch (const std::runtime_error&) {
       return request;  // Filling it meets the same, and knows what to do.
     }
   }
-  return favoured;
+  return is_route_behind(best.first) ? nullptr : favoured;
+}
+
+// Such a route may not be asking because it is slow, and still has messages in memory. It may also
+// be stopped or be gathering a batch, so it is waited for only while something moves.
+bool Parking::is_route_behind(std::uint64_t flush) const {
+  if (clock_.last() - last_entry_at_ > clock_.ticks(tuning::route_patience)) return false;
+  const Catalog& catalog = archive_.catalog();
+  return std::ranges::any_of(std::views::iota(Label{1}, Label(lots_.size())), [&](Label queue) {
+    return lots_[queue].safe_after > flush && catalog.queue(queue).size > 0 &&
+           StoredName::parse(catalog.name(queue)).kind == ComponentKind::route;
+  });
 }
 
 /// Returns whether there is an answer.

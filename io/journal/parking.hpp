@@ -74,6 +74,7 @@ class Parking {
   Lot& lot(Label queue);
   Message unkeep(Lot& own) noexcept;
   const Request* next_of_routes();
+  [[nodiscard]] bool is_route_behind(std::uint64_t flush) const;
   bool fill(Request& request, std::size_t limit);
   Message fetch(Label queue, std::uint64_t position, const Request& request);
 
@@ -85,6 +86,7 @@ class Parking {
   std::deque<Lot> lots_;  // By label.
   std::size_t kept_bytes_ = 0;
   Ticks reading_until_ = 0;
+  Ticks last_entry_at_ = 0;
   std::vector<Request*> requests_;
 };
 

@@ -46,6 +46,9 @@ inline constexpr std::chrono::milliseconds cache_time{500};
 /// While the disk is full, outputs go on until their unwritten records number this many.
 inline constexpr std::size_t most_stalled_notes = 500'000;
 
+/// On a nearly full disk, how long a route waits for one behind it that makes no progress.
+inline constexpr std::chrono::seconds route_patience{2};
+
 inline constexpr std::size_t min_free_bytes = std::size_t{256} << 20;
 
 /// A file that is given up when something else fills the disk, so that deliveries can be recorded.

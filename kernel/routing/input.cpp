@@ -61,7 +61,6 @@ void Input::take_in(const Batch& messages, std::int64_t charged) {
   perf::count(traffic_, messages.size(), messages.bytes());
   if (Recorder* recorder = worker().recorder()) [[unlikely]] {
     recorder->admitted(label(), messages);
-    credit_ = 0;  // The store may ask for a pause at any time.
   }
 }
 

@@ -79,7 +79,10 @@ class Input final : public Component, private Poller {
           arrival_ns_(input.worker().arrival_ns()) {}
     Admission(const Admission&) = delete;
     Admission& operator=(const Admission&) = delete;
-    ~Admission() { commit(); }
+    ~Admission() {
+      commit();
+      if (input_.worker().recorder() != nullptr) input_.credit_ = 0;  // It may ask for a pause.
+    }
 
     /// Ask with a message ready. After true, that message must be admitted or refused.
     [[nodiscard]] bool is_open() {

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import threading
+import time
 from typing import Any
 
 from harness import ROOT, ProgramTest, framed, frames, free_port, message, segue
@@ -27,6 +28,15 @@ name = "Main"
 inputs = "In"
 outputs = "Out"
 """
+
+
+def proxy(near: int, far: int) -> bytes:
+    return b"""
+point = [{ name = "Near", type = "tcp-server", mode = "in-out", address = "127.0.0.1:%d" },
+         { name = "Far", type = "tcp-client", mode = "out-in", address = "127.0.0.1:%d" }]
+route = [{ name = "Ask", inputs = "Near", outputs = "Far" },
+         { name = "Answer", inputs = "Far", outputs = "Near" }]
+""" % (near, far)
 
 
 class Offline(ProgramTest):
@@ -75,6 +85,12 @@ class Offline(ProgramTest):
             [(each["outcome"], each["body"]) for each in found],
             [("sent", "a+b"), ("dropped", "a"), ("sent", "c")],
         )
+
+    def test_a_response_can_be_given_to_a_point_that_asks(self) -> None:
+        config = self.write("segue.toml", proxy(1, 2))
+        for point, exit_point in [("Near", "#Main/Far"), ("Far", "#Main/Near")]:
+            result = segue("test", config, "--input", point, "--json", self.write("m", b"m"))
+            self.assertEqual(json.loads(result.stdout)["point"], exit_point, result.stderr)
 
     def test_every_kind_of_condition(self) -> None:
         tests = {
@@ -165,6 +181,21 @@ class Live(ProgramTest):
         self.wait_until_delivered()
         self.assertEqual(self.listed("status")[-2]["priority"], "normal")
         self.stop(process)
+
+    def test_a_request_is_answered_before_a_stop_on_disk(self) -> None:
+        config = proxy(self.port, self.receiver.getsockname()[1])
+        process = self.spawn("run", self.write("segue.toml", config))
+        far = self.accept()
+        assert process.stdout is not None
+        self.assertIn("ready", process.stdout.readline())
+        asker = self.connect()
+        asker.sendall(framed(b"asked"))
+        self.assertEqual(next(frames(far)), b"asked")
+        process.send_signal(signal.SIGTERM)
+        time.sleep(0.3)
+        far.sendall(framed(b"answered"))
+        self.assertEqual(list(frames(asker)), [b"answered"])
+        self.assertIn("0 messages to deliver, 0 failed", process.communicate()[1])
 
     def test_a_route_that_stopped_on_an_error_waits_through_a_kill(self) -> None:
         more = """stop_on_error = true

@@ -179,6 +179,33 @@ TEST_P(TcpModes, BidirectionalReadsOnWhileItsPeerDoesNot) {
   EXPECT_EQ(next(), "in");
 }
 
+TEST_P(TcpModes, BidirectionalSendsNothingToAPeerThatLeftWhileItsInputWasPaused) {
+  open(Mode::bidirectional, tcp::server({.address = "127.0.0.1:0"}));
+  engine().set_throttle("Wire", Direction::in, {.messages = 1, .per = 1h});
+  Peer gone = connect();
+  gone.send(mllp("passes") + mllp("waits"));
+  EXPECT_EQ(next(), "passes");
+  gone.close();
+  std::this_thread::sleep_for(100ms);
+  in->send("out");
+  EXPECT_EQ(connect().frame(), "out");
+}
+
+TEST_P(TcpModes, BidirectionalHearsItsAcknowledgementsWhileItStopsButTakesNothingIn) {
+  stop_timeout = 20s;
+  open(Mode::bidirectional, tcp::server({.address = "127.0.0.1:0", .ack = tcp::Ack::hl7}));
+  Peer peer = connect();
+  in->send(hl7_message("out"));
+  EXPECT_EQ(peer.frame(), hl7_message("out"));
+  std::jthread stopping([this] { engine().stop(); });
+  std::this_thread::sleep_for(200ms);
+  peer.send(mllp(hl7_message("late")) + mllp(hl7_ack("AA", "out")));
+  EXPECT_EQ(peer.frame(), std::nullopt);
+  stopping.join();
+  EXPECT_TRUE(has_logged("while the point was stopping"));
+  EXPECT_THAT(engine().errors().list(), IsEmpty());
+}
+
 TEST_P(TcpModes, RefuseTheThrottlesThatTheyCannotHave) {
   const PointType type = tcp::server({.address = "127.0.0.1:0"});
   topology.point("A", Mode::out_in, type, {.throttle = {.messages = 1}});

@@ -143,6 +143,26 @@ TEST_P(Filters, TakeNoMessageForItsOwnDuplicate) {
   EXPECT_EQ(engine().status().hold_queue_size, 1);
 }
 
+using StoredFilters = StoredRig;
+
+TEST_F(StoredFilters, KeepTheKeysOfARouteThatIsSkippedUntilAReload) {
+  const auto declare = [this](const std::string& output) {
+    topology.inlet("In");
+    record("Out");
+    topology.route("Main").from("In").filter(duplicates()).to(output);
+  };
+  reopen([&] { declare("Out"); });
+  send("a");
+  end();
+  declare("Misspelt");
+  start({.store = journal::store(data_dir), .bad_components = BadComponents::skip});
+  topology = Topology();
+  declare("Out");
+  engine().reload(std::move(topology));
+  send_all({"a", "b"});
+  EXPECT_THAT(bodies(), ElementsAre("a", "b"));
+}
+
 INSTANTIATE_TEST_SUITE_P(, Filters, ::testing::Bool(), store_name);
 
 }  // namespace

@@ -303,6 +303,14 @@ TEST_F(Advice, NamesUnusedPointsCyclesAndBatchesBeforeRouters) {
                           HasSubstr("#Main/Back -> #Main/Main -> #Main/Again -> #Main/Back")));
 }
 
+TEST_F(Advice, NamesAnOutputThatNoConnectorLeadsTo) {
+  topology.inlet("In");
+  record("Out");
+  record("Forgotten");
+  topology.route("Main").from("In").filter(hold(), {.to = {"Out"}}).to("Out").to("Forgotten");
+  EXPECT_THAT(advice(), ElementsAre(HasSubstr("no connector leads to the output #Main/Forgotten")));
+}
+
 TEST_F(Advice, HasTheUsesOfRouters) {
   Locker lab = topology.locker("Lab");
   topology.inlet("In");
