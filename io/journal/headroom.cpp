@@ -93,7 +93,8 @@ Store::Allowance Headroom::allowance() const noexcept {
   return {.unflushed_bytes = state_ == StoreState::working
                                  ? std::clamp<std::size_t>(share, 1, tuning::allowance_bytes)
                                  : 0,
-          .message_bytes = std::max(spare + retention_.history_bytes(), min_free_ / 2)};
+          .message_bytes = std::max(spare + retention_.history_bytes(), min_free_ / 2),
+          .route_bytes = (spare / 64) + 1};
 }
 
 }  // namespace segue::journal

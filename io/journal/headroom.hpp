@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -29,11 +28,6 @@ class Headroom {
   /// As of the last look.
   [[nodiscard]] StoreState state() const noexcept { return state_; }
   [[nodiscard]] Store::Allowance allowance() const noexcept;
-
-  /// How much a route may be given at a time, so that what it makes of that is likely to fit.
-  [[nodiscard]] std::size_t route_bytes() const noexcept {
-    return ((free_ - std::min(free_, kept_free_)) / 64) + 1;
-  }
 
  private:
   [[nodiscard]] bool fits(std::uint64_t bytes) const noexcept {

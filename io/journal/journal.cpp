@@ -22,6 +22,10 @@ std::uint64_t choose_segment_bytes(Folder& folder, const Options& options) {
                     tuning::least_segment_bytes, tuning::most_segment_bytes);
 }
 
+std::size_t room_for(const Page& page) noexcept {
+  return page.content_bytes + ((page.notes.size() + page.sightings.size()) * tuning::note_bytes);
+}
+
 }  // namespace
 
 OpenStore store(std::filesystem::path directory, Options options) {
@@ -161,23 +165,25 @@ std::size_t Journal::step() {
   return work + mailbox_.run();
 }
 
-// Until all pages are taken, it is not known what routes have made of their last messages.
+// Pages that are not yet taken will need room that still shows as free.
 std::size_t Journal::answer() {
-  const bool must_wait = state_ != StoreState::working && !untaken_.empty();
-  return parking_.answer(must_wait ? StoreState::out_of_space : state_.load(),
-                         headroom_.route_bytes());
+  const bool must_wait = untaken_bytes_ > (state_ == StoreState::working ? 16 * route_bytes() : 0);
+  return parking_.answer(must_wait ? StoreState::out_of_space : state_.load(), route_bytes());
 }
 
 std::size_t Journal::take_pages() {
   const std::size_t before = unflushed_.size();
-  submitted_.take_all(
-      [this](Page& page) { page.track == Track::exit ? take(page) : untaken_.push(&page); });
+  submitted_.take_all([this](Page& page) {
+    if (page.track == Track::exit) return take(page);
+    untaken_bytes_ += room_for(page);
+    untaken_.push(&page);
+  });
   const std::size_t limit = std::min(tuning::batch_bytes, segment_bytes_ / 16);
   for (std::size_t bytes = 0; !untaken_.empty() && bytes < limit && !is_stalled_;) {
     const Page& page = *untaken_.front();
-    bytes +=
-        page.content_bytes + ((page.notes.size() + page.sightings.size()) * tuning::note_bytes);
+    bytes += room_for(page);
     if (!page.notes.empty() && !has_room_for(bytes)) break;
+    untaken_bytes_ -= room_for(page);
     take(*untaken_.pop());
   }
   scribe_.settle();
@@ -240,8 +246,8 @@ void Journal::flush() {
 void Journal::look_at_space() {
   headroom_.look(clock_.wall_ns());
   state_ = is_stalled_ ? StoreState::out_of_space : headroom_.state();
-  const Allowance allowed =
-      is_stalled_ ? Allowance{0, headroom_.allowance().message_bytes} : headroom_.allowance();
+  Allowance allowed = headroom_.allowance();
+  if (is_stalled_) allowed.unflushed_bytes = 0;
   const bool has_grown = allowed.unflushed_bytes > allowance();
   allow(allowed);
   if (has_grown) context_.wake_workers();

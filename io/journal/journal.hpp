@@ -71,6 +71,7 @@ class Journal final : public Store {
   Headroom headroom_;
 
   Fifo<Page*> untaken_;
+  std::size_t untaken_bytes_ = 0;
   std::vector<Page*> unflushed_;
   std::size_t unflushed_notes_ = 0;
   bool is_awaited_ = false;

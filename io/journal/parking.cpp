@@ -129,7 +129,7 @@ const Request* Parking::next_of_routes() {
 bool Parking::is_route_behind(std::uint64_t flush) const {
   if (clock_.last() - last_entry_at_ > clock_.ticks(tuning::route_patience)) return false;
   const Catalog& catalog = archive_.catalog();
-  return std::ranges::any_of(std::views::iota(Label{1}, Label(lots_.size())), [&](Label queue) {
+  return std::ranges::any_of(std::views::iota(Label{0}, Label(lots_.size())), [&](Label queue) {
     return lots_[queue].safe_after > flush && catalog.queue(queue).size > 0 &&
            StoredName::parse(catalog.name(queue)).kind == ComponentKind::route;
   });

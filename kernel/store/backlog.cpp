@@ -31,8 +31,9 @@ void Backlog::bind(Leads leads, std::vector<Label> labels, std::size_t ahead,
 }
 
 void Backlog::accept(Batch&& arrivals) {
-  if (forwards && size() == 0 && stage_.is_running() &&
-      weight_of(stage_.queued()) < tuning::most_refill_bytes) {
+  const std::size_t in_hand = weight_of(stage_.queued());
+  if (forwards && size() == 0 && stage_.is_running() && in_hand < tuning::most_refill_bytes &&
+      in_hand + weight_of(arrivals) <= recorder_.store().route_bytes()) {
     return stage_.accept(std::move(arrivals));
   }
   park(Track::main, std::move(arrivals));
@@ -54,6 +55,11 @@ void Backlog::touch() {
   if (!std::exchange(is_touched_, true)) recorder_.remember(*this);
 }
 
+bool Backlog::is_running_low() const noexcept {
+  const std::size_t refill = forwards ? std::min(bytes, recorder_.store().route_bytes()) : bytes;
+  return weight_of(stage_.queued()) <= refill / 2;
+}
+
 void Backlog::tend() {
   if (!stage_.is_running()) {
     if (is_asking_ && !std::exchange(is_answer_stale_, true)) recorder_.recall(*this);
@@ -61,7 +67,7 @@ void Backlog::tend() {
     obstacle_.clear();
   } else if (!obstacle_.empty()) {  // What lies before it still goes out.
     if (!stage_.has_queued() && !stage_.is_busy()) stage_.halt(std::exchange(obstacle_, {}));
-  } else if (size() > 0 && !is_asking_ && weight_of(stage_.queued()) < bytes / 2) {
+  } else if (size() > 0 && !is_asking_ && is_running_low()) {
     is_asking_ = true;
     // A question must not overtake what was given back.
     const bool may_overtake = recorder_.has_flushed(own_track(), given_back_at_);

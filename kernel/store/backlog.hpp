@@ -52,6 +52,7 @@ class Backlog : private Request {
  private:
   void park(Track track, Batch&& arrivals);
   void give_back(Batch&& taken);
+  [[nodiscard]] bool is_running_low() const noexcept;
 
   Stage& stage_;
   Recorder& recorder_;

@@ -59,6 +59,7 @@ class Store {
   struct Allowance {
     std::size_t unflushed_bytes = 0;
     std::size_t message_bytes = 0;
+    std::size_t route_bytes = 0;
   };
 
   Store() = default;
@@ -91,6 +92,11 @@ class Store {
     return bytes <= largest_.load(std::memory_order_relaxed);
   }
 
+  /// How much a route may have in hand, so that what it makes of that is likely to fit.
+  [[nodiscard]] std::size_t route_bytes() const noexcept {
+    return route_bytes_.load(std::memory_order_relaxed);
+  }
+
   // For any thread.
 
   /// In an engine without threads, does a bounded amount of work and returns how much.
@@ -112,12 +118,14 @@ class Store {
  protected:
   void allow(Allowance allowed) noexcept {
     largest_.store(allowed.message_bytes, std::memory_order_relaxed);
+    route_bytes_.store(allowed.route_bytes, std::memory_order_relaxed);
     allowance_.store(allowed.unflushed_bytes, std::memory_order_relaxed);
   }
 
  private:
   std::atomic<std::size_t> allowance_{0};
   std::atomic<std::size_t> largest_{0};
+  std::atomic<std::size_t> route_bytes_{0};
 };
 
 }  // namespace segue
