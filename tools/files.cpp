@@ -1,7 +1,10 @@
 #include "tools/files.hpp"
 
+#include <unistd.h>
+
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <fstream>
 #include <string_view>
 #include <system_error>
@@ -32,6 +35,37 @@ std::string read_text_file(const std::filesystem::path& file, std::size_t limit)
   }
   if (bytes.starts_with(byte_order_mark)) bytes.erase(0, byte_order_mark.size());
   return bytes;
+}
+
+void write_file(const std::filesystem::path& file, std::string_view bytes) {
+  std::ofstream out(file, std::ios::binary);
+  if (!(out << bytes << std::flush)) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+  }
+}
+
+void require_writable(const std::filesystem::path& file) {
+  std::error_code unknown;
+  if (is_directory(file, unknown)) {
+    errno = EISDIR;
+  } else if (access((exists(file, unknown) ? file : file.parent_path() / ".").c_str(), W_OK) == 0) {
+    return;
+  }
+  throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+}
+
+Scratch::Scratch(const std::filesystem::path& parent) {
+  std::string pattern = parent / "segue-scratch-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(),
+                            "cannot make a directory in " + parent.string());
+  }
+  path_ = pattern;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  remove_all(path_, ignored);
 }
 
 }  // namespace segue

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace segue {
 
@@ -18,5 +19,25 @@ std::string read_file(const std::filesystem::path& file, std::size_t limit);
 
 /// The same without a byte order mark. UTF-16 is refused by name.
 std::string read_text_file(const std::filesystem::path& file, std::size_t limit);
+
+/// Replaces a file's content. Throws `std::runtime_error`, with the file's name.
+void write_file(const std::filesystem::path& file, std::string_view bytes);
+
+/// Throws as `write_file` would, and changes nothing.
+void require_writable(const std::filesystem::path& file);
+
+/// A new directory that only its owner can read, and that goes with all in it when this does.
+class Scratch {
+ public:
+  explicit Scratch(const std::filesystem::path& parent);
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
 
 }  // namespace segue

@@ -6,7 +6,7 @@ set -euo pipefail
 packages=(
   g++ cmake ninja-build pkg-config liburing-dev libconcurrentqueue-dev libmimalloc-dev
   libxxhash-dev libtomlplusplus-dev libcli11-dev libspdlog-dev libboost-dev nlohmann-json3-dev
-  libre2-dev libgtest-dev libgmock-dev librapidcheck-dev python3 python3-hl7 spin graphviz
+  libre2-dev libhwloc-dev libgtest-dev libgmock-dev librapidcheck-dev python3 python3-hl7 spin graphviz
 )
 for group in "$@"; do
   case $group in

@@ -222,10 +222,13 @@ void Journal::flush() {
   const bool is_low = state_ != StoreState::working;
   const std::uint64_t size_before = log.segments().rbegin()->second;
   const std::size_t zeros = is_low ? 0 : std::min(tuning::zeros_ahead_bytes, segment_bytes_ / 2);
+  const std::uint64_t flushes_before = log.flushes();
+  const Ticks start = clock_.now();
   is_stalled_ = !log.flush(clock_.wall_ns(), zeros) &&
                 !(headroom_.give_up_ballast() && log.flush(clock_.wall_ns()));
   if (is_stalled_) return look_at_space();
 
+  if (log.flushes() > flushes_before) flush_ns_.record(clock_.ns(clock_.now() - start));
   publish();
   for (Page* page : unflushed_) {
     Returns& returns = *page->returns;
@@ -276,8 +279,8 @@ void Journal::publish() {
 }
 
 StoreStatus Journal::status() const {
-  return {state_,         waiting_.value(), failed_.value(), held_count_.value(),
-          bytes_.value(), flushes_.value()};
+  return {state_,         waiting_.value(), failed_.value(),     held_count_.value(),
+          bytes_.value(), flushes_.value(), flush_ns_.snapshot()};
 }
 
 void Journal::call(const std::function<void()>& job) {

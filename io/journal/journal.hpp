@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <segue/perf/counter.hpp>
+#include <segue/perf/histogram.hpp>
 
 #include "io/journal/headroom.hpp"
 #include "io/journal/scribe.hpp"
@@ -36,6 +37,7 @@ class Journal final : public Store {
   void call(const std::function<void()>& job) override;
   std::uint64_t end(Label queue) override;
   std::vector<QueuedMessage> read(Label queue, Shelf::Cursor& cursor) override;
+  [[nodiscard]] StoreState state() const noexcept override { return state_; }
   [[nodiscard]] StoreStatus status() const override;
   void backup(const std::filesystem::path& directory) override;
   void close() noexcept override;
@@ -90,6 +92,7 @@ class Journal final : public Store {
   std::atomic<std::int64_t> will_look_at_ns_ = 0;  // Until then, a delivery need not ring.
   std::atomic<StoreState> state_ = StoreState::working;
   perf::Counter waiting_, failed_, held_count_, bytes_, flushes_;
+  perf::Histogram<> flush_ns_;
   std::mutex thread_mutex_;
   std::thread thread_;
 };

@@ -10,14 +10,16 @@
 #include "io/reactor/descriptor.hpp"
 #include "io/reactor/reactor.hpp"
 #include "io/reactor/tuning.hpp"
+#include "kernel/runtime/gauges.hpp"
 #include "kernel/runtime/timespec.hpp"
 
 namespace segue::io {
 namespace {
 
-/// A system call's result as io_uring would give it.
+/// Counts a system call, and gives its result as io_uring would.
 template <class Result>
-Result or_errno(Result result) noexcept {
+Result outcome(Result result) noexcept {
+  count_system_call();
   return result < 0 ? -errno : result;
 }
 
@@ -39,7 +41,7 @@ class EpollReactor final : public Reactor {
   std::size_t reap() override {
     std::array<epoll_event, 64> events;  // NOLINT(*-member-init): filled by the next line
     const auto ready = static_cast<std::size_t>(
-        std::max(epoll_wait(epoll_.get(), events.data(), events.size(), 0), 0));
+        std::max(outcome(epoll_wait(epoll_.get(), events.data(), events.size(), 0)), 0));
     for (const epoll_event& event : std::span(events).first(ready)) {
       if (auto* socket = static_cast<Socket*>(event.data.ptr)) serve(*socket, event.events);
     }
@@ -64,12 +66,12 @@ class EpollReactor final : public Reactor {
     if (std::exchange(socket.begun_, socket.wanted_) != Task::connect &&
         socket.wanted_ == Task::connect) {
       const int result =
-          or_errno(connect(socket.descriptor(), socket.remote_.data(), socket.remote_.size()));
+          outcome(connect(socket.descriptor(), socket.remote_.data(), socket.remote_.size()));
       if (result != -EINPROGRESS) socket.connected(result);
     }
     if (!socket.sending_ && socket.has_output()) {
       const ssize_t result =
-          or_errno(sendmsg(socket.descriptor(), &socket.outgoing_.next(), MSG_NOSIGNAL));
+          outcome(sendmsg(socket.descriptor(), &socket.outgoing_.next(), MSG_NOSIGNAL));
       socket.sending_ = must_wait(result);
       if (!socket.sending_) socket.sent(result);
     }
@@ -89,10 +91,11 @@ class EpollReactor final : public Reactor {
     // A hang-up is reported whatever was asked for, so a paused socket must leave the set.
     const int change = before == 0 ? EPOLL_CTL_ADD : EPOLL_CTL_MOD;
     epoll_event event{.events = events, .data = {.ptr = &socket}};
-    if (epoll_ctl(epoll_.get(), events == 0 ? EPOLL_CTL_DEL : change, socket.descriptor(),
-                  &event) != 0) {
+    const int result = outcome(
+        epoll_ctl(epoll_.get(), events == 0 ? EPOLL_CTL_DEL : change, socket.descriptor(), &event));
+    if (result < 0) {
       socket.watched_events_ = 0;
-      socket.end(errno);
+      socket.end(-result);
     }
   }
 
@@ -116,7 +119,7 @@ class EpollReactor final : public Reactor {
 
   static void accept_some(Socket& socket) {
     for (int count = 0; count < 64 && socket.wanted_ == Task::accept; ++count) {
-      const int result = or_errno(accept4(socket.descriptor(), nullptr, nullptr, SOCK_CLOEXEC));
+      const int result = outcome(accept4(socket.descriptor(), nullptr, nullptr, SOCK_CLOEXEC));
       if (must_wait(result)) return;
       socket.accepted(result);
     }
@@ -125,7 +128,7 @@ class EpollReactor final : public Reactor {
   void receive_some(Socket& socket) {
     for (std::size_t total = 0; total < tuning::reap_bytes && Socket::receives(socket.wanted_);
          total += buffer_.size()) {
-      const ssize_t result = or_errno(recv(socket.descriptor(), buffer_.data(), buffer_.size(), 0));
+      const ssize_t result = outcome(recv(socket.descriptor(), buffer_.data(), buffer_.size(), 0));
       if (must_wait(result)) return;
       socket.received(result, buffer_.data());
       if (result < std::ssize(buffer_)) return;

@@ -53,6 +53,14 @@ std::function<std::unique_ptr<IoLoop>(Worker&)> reactor(ReactorOptions options) 
   return [options](Worker& worker) { return choose(worker, options); };
 }
 
+std::optional<std::string> uring_refusal() try {
+  Doorbell bell;
+  make_uring_reactor({}, bell.open_descriptor());
+  return std::nullopt;
+} catch (const std::system_error& error) {
+  return explain_refusal(error);
+}
+
 Reactor& Reactor::of(Worker& worker) { return dynamic_cast<Reactor&>(worker.io(reactor())); }
 
 Socket::Handle Reactor::adopt(int descriptor, Socket::Handler& handler) {

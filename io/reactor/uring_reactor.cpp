@@ -10,6 +10,7 @@
 #include "io/reactor/reactor.hpp"
 #include "io/reactor/tuning.hpp"
 #include "kernel/runtime/fifo.hpp"
+#include "kernel/runtime/gauges.hpp"
 #include "kernel/runtime/timespec.hpp"
 
 namespace segue::io {
@@ -36,6 +37,18 @@ class Ring {
   ~Ring() { io_uring_queue_exit(&ring_); }
 
   io_uring* get() noexcept { return &ring_; }
+
+  /// Whether a look for completions would enter the kernel.
+  [[nodiscard]] bool has_deferred_work() const noexcept {
+    const unsigned flags = IO_URING_READ_ONCE(*ring_.sq.kflags);
+    return (flags & (IORING_SQ_TASKRUN | IORING_SQ_CQ_OVERFLOW)) != 0 &&
+           io_uring_cq_ready(&ring_) == 0;
+  }
+
+  void submit() noexcept {
+    count_system_call();
+    io_uring_submit(&ring_);
+  }
 
  private:
   io_uring ring_{};
@@ -100,6 +113,7 @@ class UringReactor final : public Reactor {
 
   std::size_t reap() override {
     std::array<io_uring_cqe*, 128> batch;  // NOLINT(*-member-init): filled by the next line
+    if (ring_.has_deferred_work()) count_system_call();
     const unsigned ready = io_uring_peek_batch_cqe(ring_.get(), batch.data(), batch.size());
     for (const io_uring_cqe* completion : std::span(batch).first(ready)) sort(*completion);
     io_uring_cq_advance(ring_.get(), ready);
@@ -114,7 +128,7 @@ class UringReactor final : public Reactor {
   std::size_t submit() override {
     const std::size_t touched = reconcile_touched();
     // If the kernel is short of memory the entries stay queued, and the next poll tries again.
-    if (io_uring_sq_ready(ring_.get()) > 0) io_uring_submit(ring_.get());
+    if (io_uring_sq_ready(ring_.get()) > 0) ring_.submit();
     return touched;
   }
 
@@ -144,7 +158,7 @@ class UringReactor final : public Reactor {
   template <class Prepare>
   void ask(const Socket* socket, Request request, Prepare prepare) {
     io_uring_sqe* entry = io_uring_get_sqe(ring_.get());
-    for (; entry == nullptr; entry = io_uring_get_sqe(ring_.get())) io_uring_submit(ring_.get());
+    for (; entry == nullptr; entry = io_uring_get_sqe(ring_.get())) ring_.submit();
     prepare(entry);
     io_uring_sqe_set_data64(entry, tag(socket, request));
   }

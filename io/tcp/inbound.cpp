@@ -269,7 +269,7 @@ void Inbound::continue_closing() {
   const Clock& clock = worker_.clock();
   const Ticks since_sent = clock.last() - last_sent_;
   if (socket().outgoing().unsent() == 0 &&
-      (withheld_.empty() || worker_.recorder()->store().status().state == StoreState::failed)) {
+      (withheld_.empty() || worker_.recorder()->store().state() == StoreState::failed)) {
     if (peer_is_done_ || socket().outgoing().sent() == 0) return finish();
     io::Network& network = socket().network();
     if (!std::exchange(has_shut_down_, true)) network.shut_down(socket().descriptor(), SHUT_WR);

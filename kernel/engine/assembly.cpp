@@ -93,6 +93,7 @@ Named* Assembly::recall(ComponentKind kind, std::string_view name) {
 ComponentStatus Assembly::status_of(const Named& named) const {
   ComponentStatus status{.name = named.name(),
                          .state = named.planned.usable ? State::running : State::skipped,
+                         .admitted = named.earlier.admitted,
                          .traffic = named.earlier.traffic,
                          .incidents = named.earlier.incidents};
   for (const Line& line : named.lines) line.stage->add_to(status);

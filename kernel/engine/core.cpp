@@ -212,7 +212,7 @@ bool Engine::Core::flush(Track track, Crew::Deadline deadline) {
 }
 
 bool Engine::Core::is_out_of_space() const {
-  return store != nullptr && store->status().state == StoreState::out_of_space;
+  return store != nullptr && store->state() == StoreState::out_of_space;
 }
 
 void Engine::Core::deliver_events() {
@@ -305,7 +305,7 @@ bool Engine::Core::is_drained(Crew::Deadline deadline) {
 }
 
 bool Engine::Core::has_store_failed() const {
-  return store != nullptr && store->status().state == StoreState::failed;
+  return store != nullptr && store->state() == StoreState::failed;
 }
 
 bool Engine::Core::has_stored_work() const {

@@ -79,6 +79,7 @@ class Engine::Core {
   bool flush(Track track, Crew::Deadline deadline);
 
   Commons commons;
+  const Ticks started = Clock(commons.options.clock).last();
   Crew crew;
   Store* const store;         ///< Null without one.
   std::mutex operator_mutex;  ///< Starting, stopping, reloading and changing a queue take turns.

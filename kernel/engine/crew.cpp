@@ -17,13 +17,15 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
-void work(Worker& worker, int cpu) {
+void work(Worker& worker, int cpu, std::promise<std::unique_ptr<perf::CpuCounters>> counters) {
   pthread_setname_np(pthread_self(), text::join("segue-w", worker.index()).c_str());
   prctl(PR_SET_TIMERSLACK, 1);  // The default lets every sleep run 50 us over.
   if (!run_on({&cpu, 1})) {
     worker.report({.severity = Severity::warning,
                    .text = text::join("cannot pin worker ", worker.index(), " to CPU ", cpu)});
   }
+  counters.set_value(worker.commons().options.cpu_counters ? std::make_unique<perf::CpuCounters>()
+                                                           : nullptr);
   const Worker::Presence presence(worker);
   worker.run();
 }
@@ -43,9 +45,32 @@ Crew::Crew(Commons& commons, std::size_t workers) : commons_(commons) {
 
 void Crew::launch(const std::vector<int>& cpus) {
   if (commons_.options.threads == Threads::none) return;
+  cpus_ = cpus;
   for (const auto& worker : workers_) {
-    threads_.emplace_back(work, std::ref(*worker), cpus[worker->index()]);
+    std::promise<std::unique_ptr<perf::CpuCounters>> counters;
+    cpu_counters_.push_back(counters.get_future());
+    threads_.emplace_back(work, std::ref(*worker), cpus[worker->index()], std::move(counters));
   }
+}
+
+std::vector<WorkerStatus> Crew::status(const Clock& clock) const {
+  std::vector<WorkerStatus> all;
+  for (const auto& worker : workers_) {
+    all.push_back(worker->gauges().snapshot(clock));
+    if (!cpus_.empty()) all.back().cpu = cpus_[worker->index()];
+  }
+  return all;
+}
+
+std::vector<perf::CpuCounts> Crew::cpu_counts() const {
+  std::vector<perf::CpuCounts> all(
+      workers_.size(), perf::unavailable_cpu_counts(commons_.options.cpu_counters
+                                                        ? "the engine has no threads of its own"
+                                                        : "cpu_counters is off"));
+  for (std::size_t index = 0; index < cpu_counters_.size(); ++index) {
+    if (const auto& counters = cpu_counters_[index].get()) all[index] = counters->read();
+  }
+  return all;
 }
 
 void Crew::dismiss() noexcept {

@@ -3,9 +3,12 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <future>
 #include <memory>
 #include <thread>
 #include <vector>
+
+#include <segue/perf/cpu_counters.hpp>
 
 #include "kernel/runtime/commons.hpp"
 #include "kernel/runtime/worker.hpp"
@@ -34,6 +37,10 @@ class Crew {
   /// Ends the threads. The workers stay, and later jobs run on the caller.
   void dismiss() noexcept;
 
+  // For any thread.
+  [[nodiscard]] std::vector<WorkerStatus> status(const Clock& clock) const;
+  [[nodiscard]] std::vector<perf::CpuCounts> cpu_counts() const;
+
   /// For an engine without threads.
   std::size_t poll(std::chrono::nanoseconds wait);
 
@@ -54,6 +61,10 @@ class Crew {
   Commons& commons_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<std::thread> threads_;
+
+  // By worker, once launched.
+  std::vector<int> cpus_;
+  std::vector<std::shared_future<std::unique_ptr<perf::CpuCounters>>> cpu_counters_;
 };
 
 }  // namespace segue

@@ -126,7 +126,9 @@ Status Engine::status() const {
   Status status;
   for (const Named& point : assembly->points) status.points.push_back(assembly->status_of(point));
   for (const Named& route : assembly->routes) status.routes.push_back(assembly->status_of(route));
-  for (const auto& worker : core_->crew.workers()) status.workers.emplace_back() += worker->work();
+  const Clock clock(core_->commons.options.clock);
+  status.uptime = clock.duration(clock.last() - core_->started);
+  status.workers = core_->crew.status(clock);
   if (core_->store != nullptr) status.store = core_->store->status();
   status.error_queue_size =
       status.store ? status.store->failed : core_->commons.errors.shelf.size();
@@ -141,6 +143,8 @@ ComponentStatus Engine::status(std::string_view component) const {
   const std::shared_ptr<Assembly> assembly = core_->assembly();
   return assembly->status_of(assembly->find(component));
 }
+
+std::vector<perf::CpuCounts> Engine::cpu_counts() const { return core_->crew.cpu_counts(); }
 
 std::vector<std::string> Engine::uses(std::string_view point) const {
   const std::shared_ptr<Assembly> assembly = core_->assembly();

@@ -60,6 +60,9 @@ class Planner {
     if (options_.max_router_sends > LoopGuard::greatest_limit) {
       refuse("max_router_sends", "max_router_sends must be 1,000,000 at most");
     }
+    if (options_.batch_size < 1 || options_.batch_size > 1024) {
+      refuse("batch_size", "batch_size must be from 1 to 1,024");
+    }
     if (options_.clock != nullptr && options_.threads != Threads::none) {
       refuse("clock", "a manual clock needs Threads::none");
     }

@@ -17,6 +17,17 @@ PointType host_point(std::function<void(const Message&)> callback) {
   };
 }
 
+PointType host_point() {
+  return [](Mode mode) {
+    return Drivers{.make_input = [](Input& input) { return std::make_unique<Inlet>(input); },
+                   .make_output =
+                       [](Output& output, InputDriver* /*input*/) {
+                         return std::make_unique<ConsumerOutlet>(output);
+                       },
+                   .identity = has_output(mode) ? "consumer" : "inlet"};
+  };
+}
+
 RouteBuilder& RouteBuilder::from(std::string input) {
   route_->inputs.push_back(std::move(input));
   return *this;
@@ -76,7 +87,7 @@ Declaration& Locker::output(std::string name, const PointType& type, OutputOptio
 }
 
 Declaration& Locker::inlet(std::string name, InputOptions options) {
-  return input(std::move(name), host_point({}), options);
+  return input(std::move(name), host_point(), options);
 }
 
 template <class Argument>
@@ -94,13 +105,7 @@ template PointType Locker::calling(std::function<void(Message)>);
 template PointType Locker::calling(std::function<void(const Message&)>);
 
 Declaration& Locker::outlet(std::string name, OutputOptions options) {
-  const auto make = [](Output& output, InputDriver* /*input*/) {
-    return std::make_unique<ConsumerOutlet>(output);
-  };
-  const auto type = [make](Mode /*mode*/) {
-    return Drivers{.make_output = make, .identity = "consumer"};
-  };
-  return output(std::move(name), type, options);
+  return output(std::move(name), host_point(), options);
 }
 
 Declaration& Locker::router_input(std::string name, RouterInputOptions options) {

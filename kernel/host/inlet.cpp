@@ -49,7 +49,10 @@ class Inlet::Feed final : public Source, private Poller {
   std::size_t poll() override {
     if (is_waiting() || is_behind_closed_lane()) return 0;
     const Ticks now = input_.worker().clock().last();
-    if (now < next_look_) return 1;  // Counts as work, or the worker might sleep without a look.
+    if (now < next_look_) {
+      input_.worker().stay_awake();
+      return 0;
+    }
 
     // Pairs with the release in the producer's destructor, which follows its last publish.
     const bool abandoned = !lane_->occupied.load(std::memory_order_acquire);

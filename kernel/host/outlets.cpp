@@ -42,7 +42,7 @@ template <>
 }
 
 template <class Argument>
-void CallbackOutlet<Argument>::offer_and_pass_on(Batch& messages) {
+void CallbackOutlet<Argument>::deliver_and_pass_on(Batch& messages) {
   while (!messages.empty() && output_.is_running()) {
     Message message = messages.pop();
     const Charge charge = Charge::of(message);
@@ -55,9 +55,41 @@ void CallbackOutlet<Argument>::offer_and_pass_on(Batch& messages) {
 
 template <class Argument>
 void CallbackOutlet<Argument>::offer(Batch& offered) {
-  if (output_.passes_on()) [[unlikely]] {
-    return offer_and_pass_on(offered);
+  if (output_.passes_on() || output_.latency().is_due(offered.size(), output_.worker().clock())) {
+    [[unlikely]] { return offer_timed(offered); }
   }
+  deliver(offered);
+}
+
+template <class Argument>
+void CallbackOutlet<Argument>::offer_timed(Batch& messages) {
+  if (messages.empty()) return;
+  Clock& clock = output_.worker().clock();
+  const std::size_t offered = messages.size();
+  const Ticks start = clock.now();
+  if (output_.passes_on()) {
+    deliver_and_pass_on(messages);
+  } else {
+    // The one in the middle, or the sample would be the batch's best or its worst.
+    Batch earlier = messages.take((offered + 1) / 2);
+    const std::int64_t arrival_ns = earlier.back().arrival_ns;
+    deliver(earlier);
+    output_.latency().sample(arrival_ns, output_.worker());
+    if (output_.is_running()) deliver(messages);
+    messages.prepend(std::move(earlier));
+  }
+  calls_.timed_ns.add(clock.ns(clock.now() - start));
+  calls_.timed_calls.add(offered - messages.size());
+}
+
+template <class Argument>
+void CallbackOutlet<Argument>::add_to(ComponentStatus& status) const {
+  status.callback += calls_;
+  status.callback.calls = status.traffic.messages;
+}
+
+template <class Argument>
+[[gnu::always_inline]] inline void CallbackOutlet<Argument>::deliver(Batch& offered) {
   Batch messages = offered.take_all();
   Ledger& ledger = output_.worker().ledger();
   std::size_t delivered = messages.size();

@@ -19,13 +19,17 @@ class CallbackOutlet final : public OutputDriver {
       : output_(output), callback_(std::move(callback)) {}
 
   void offer(Batch& offered) override;
+  void add_to(ComponentStatus& status) const override;
 
  private:
   bool call(Message& message);
-  [[gnu::noinline]] void offer_and_pass_on(Batch& messages);
+  void deliver(Batch& offered);
+  void deliver_and_pass_on(Batch& messages);
+  [[gnu::noinline]] void offer_timed(Batch& messages);
 
   Output& output_;
   std::function<void(Argument)> callback_;
+  perf::Calls<perf::Counter> calls_;
 };
 
 /// An output that fills a lane for a host thread. Without a store, a message in the lane counts as

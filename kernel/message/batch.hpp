@@ -34,6 +34,7 @@ class Batch {
   [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
 
   [[nodiscard]] const Envelope& front() const noexcept { return *head_; }
+  [[nodiscard]] const Envelope& back() const noexcept { return *tail_; }
 
   void push(Message&& message) noexcept {
     Envelope* envelope = MessageAccess::take(message);

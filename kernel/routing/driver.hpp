@@ -6,6 +6,7 @@ namespace segue {
 
 class Component;
 class Batch;
+struct ComponentStatus;
 
 /// What makes a point a TCP server, an inlet or a router. It is constructed before its worker runs
 /// and destroyed after; everything in between happens on that worker.
@@ -57,6 +58,9 @@ class OutputDriver : public Driver {
 
   /// After `Output::ask_for_flush`: hand on what was held back. Returns how many that was.
   virtual std::size_t flush() { return 0; }
+
+  /// For any thread: what it counts itself.
+  virtual void add_to(ComponentStatus& /*status*/) const {}
 };
 
 /// Starts or stops a point's driver, whichever its state calls for.

@@ -59,6 +59,7 @@ void Input::take_in(const Batch& messages, std::int64_t charged) {
   credit_ -= charged;
   worker().ledger().charge(budget_index_, static_cast<std::size_t>(charged));
   perf::count(traffic_, messages.size(), messages.bytes());
+  worker().gauges().work.messages.add(messages.size());
   if (Recorder* recorder = worker().recorder()) [[unlikely]] {
     recorder->admitted(label(), messages);
   }
@@ -195,6 +196,7 @@ std::size_t Input::poll() {
 void Input::add_to(ComponentStatus& status) const {
   Component::add_to(status);
   status.traffic += traffic_;
+  status.admitted += admitted();
   status.budget_used = static_cast<std::uint64_t>(std::max<std::int64_t>(budget_->used(), 0));
 }
 

@@ -33,7 +33,7 @@ void Output::set_tiers(std::vector<Tier*> tiers) {
 std::size_t Output::take_turn(std::size_t limit) {
   // The scheduler sizes a turn by the output's own queue, so with tiers the clock must end it.
   const Ticks end = tiers_.empty() ? never : worker().after(tuning::turn_time);
-  if (!tiers_.empty()) limit = tuning::turn_messages;
+  if (!tiers_.empty()) limit = worker().scheduler().batch_size();
   std::size_t sent = 0;
   for (Stage* queue = nullptr; sent < limit && (queue = next_queue()) != nullptr;) {
     const std::size_t count = send_from(
@@ -114,7 +114,7 @@ void Output::line_up(Batch&& messages) {
 
 void Output::on_arrival(Tier& tier) {
   if (direct_ && tier.priority() == Priority::realtime && next_queue() == &tier) {
-    offer_queued(tier, tuning::turn_messages);
+    offer_queued(tier, worker().scheduler().batch_size());
   }
   schedule_if_able();
 }
@@ -122,6 +122,7 @@ void Output::on_arrival(Tier& tier) {
 void Output::answered(const Message& request, std::string_view response) {
   worker().ledger().refund(Charge::of(request));
   count(1, request.body().size());
+  time_delivery(request);
   Message message = request.copy();
   message.set_body(response);
   const Recorder::Diversion diversion(worker().recorder(), track());
@@ -171,6 +172,12 @@ bool Output::wind_down() {
   is_winding_down_ = true;
   set_blocked(true);
   return !is_busy();
+}
+
+void Output::add_to(ComponentStatus& status) const {
+  Stage::add_to(status);
+  status.latency_ns += latency_.snapshot();
+  if (driver_) driver_->add_to(status);
 }
 
 void Output::on_state() {

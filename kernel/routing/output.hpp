@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "kernel/routing/driver.hpp"
+#include "kernel/routing/latency.hpp"
 #include "kernel/routing/stage.hpp"
 #include "kernel/routing/throttle.hpp"
 #include "kernel/routing/tiers.hpp"
@@ -68,11 +69,14 @@ class Output final : public Stage {
     if (driver_) driver_->close();
   }
 
+  void add_to(ComponentStatus& status) const override;
+
   // For the driver.
 
   void delivered(const Message& message) {
     worker().ledger().refund(Charge::of(message));
     count(1, message.body().size());
+    time_delivery(message);
     passes_on() ? pass_on(message.copy()) : record_delivery(message.id());
   }
 
@@ -96,6 +100,9 @@ class Output final : public Stage {
   void count(std::size_t messages, std::size_t bytes) noexcept {
     perf::count(traffic(), messages, bytes);
   }
+
+  /// For a driver that counts by itself.
+  [[nodiscard]] Latency& latency() noexcept { return latency_; }
 
   /// Whether the body is still the one that passed this test at its input.
   [[nodiscard]] bool has_passed(const Message& message, Key sieve) const noexcept {
@@ -121,6 +128,11 @@ class Output final : public Stage {
   void steer_driver() override { switch_.follow(*this, driver_.get()); }
   void on_arrival(Tier& tier);
   void pass_on(Message&& copy);
+  void time_delivery(const Message& message) {
+    if (latency_.is_due(1, worker().clock())) [[unlikely]] {
+      latency_.sample(envelope_of(message).arrival_ns, worker());
+    }
+  }
   void set_blocked(bool blocked);
   Stage* next_queue();
   std::size_t send_from(Stage& queue, std::size_t limit);
@@ -135,6 +147,7 @@ class Output final : public Stage {
   std::size_t appetite_ = 1;  // How many to offer, going by what the driver took last.
   DriverSwitch switch_;
   std::unique_ptr<OutputDriver> driver_;
+  Latency latency_;
   std::optional<std::vector<Stage*>> onward_;
   std::shared_ptr<SharedThrottle> throttle_;
   std::optional<std::chrono::nanoseconds> max_age_;

@@ -36,6 +36,7 @@ void Route::install(Wiring wiring) {
   filters_ = std::move(wiring.filters);
   exits_ = std::move(wiring.exits);
   has_steps_ = !steps_.empty();
+  if (filters_.empty()) next_timing_ = never;
   if (const Step* first = entry_.last.step) expect_to_touch({first, first->filter.get()});
 
   bool has_parallel = false;
@@ -75,6 +76,12 @@ void Route::hurry() {
 void Route::add_to(ComponentStatus& status) const {
   Stage::add_to(status);
   status.queued += gathered_.value();
+  status.turns = turns_.value();
+  for (const Step& step : steps_) {
+    if (step.exit != nullptr) continue;
+    status.filters.push_back(
+        {step.name, {step.calls.value(), step.timed_calls.value(), step.timed_ns.value()}});
+  }
 }
 
 // The straight path.
@@ -104,7 +111,7 @@ void Route::add_to(ComponentStatus& status) const {
         walk_.follow();
       } else if (step == nullptr) {
         leave(*output, std::move(message));
-      } else if (!call.run(*step, *step->filter, message)) [[unlikely]] {
+      } else if (step->calls.add(); !call.run(*step, *step->filter, message)) [[unlikely]] {
         turn_off(*step, call, std::move(message));
       } else {
         if (!step->only_reads && footprint(envelope_of(message)) != envelope_of(message).charge) {
@@ -123,6 +130,7 @@ void Route::add_to(ComponentStatus& status) const {
   hand_on();
   perf::count(traffic(), messages - rest.size(), bytes - rest.bytes());
   messages -= rest.size();
+  if (messages > 0) turns_.add();
   if (!rest.empty() || !can_run_) [[unlikely]] {
     enqueue_first(rest.take_all());
     enqueue_first(walk_.take_suspended());
@@ -133,7 +141,7 @@ void Route::add_to(ComponentStatus& status) const {
 
 std::size_t Route::take_turn(std::size_t limit) {
   if (!can_run_) return 0;
-  if (is_wary_.load(std::memory_order_relaxed)) [[unlikely]] {
+  if (is_wary_.load(std::memory_order_relaxed) || is_due_for_timing()) [[unlikely]] {
     return take_wary_turn(limit);
   }
   if (!has_queued()) return 0;
@@ -168,12 +176,16 @@ std::size_t Route::take_turn(std::size_t limit) {
     while (!messages.empty()) enter_next();
     wave_->run(size);
     walk_.follow();
-  } else if (needs_care(messages)) {
+  } else if (is_due_for_timing() || needs_care(messages)) {
     Clock& clock = worker().clock();
     const Ticks until = is_yielding_ ? clock.now() + clock.ticks(tuning::yield_time) : never;
+    is_timing_ = is_due_for_timing() && !messages.empty();
     while (!messages.empty() && can_run_ && clock.last() < until) {
       enter_next();
       walk_.follow(until);
+    }
+    if (std::exchange(is_timing_, false)) {
+      next_timing_ = worker().gauges().next_timing(count - messages.size());
     }
   } else if (!messages.empty()) {
     run_straight(messages);

@@ -104,6 +104,10 @@ class alignas(detail::cache_line) Route final : public Stage {
   }
   std::size_t end_turn(Batch& rest, std::size_t messages, std::size_t bytes);
 
+  /// Only the walk times filters, so such a turn takes it.
+  [[nodiscard]] bool is_due_for_timing() const noexcept {
+    return worker().clock().last() >= next_timing_;
+  }
   std::size_t take_wary_turn(std::size_t limit);
   [[nodiscard]] bool needs_care(const Batch& messages) const;
   [[nodiscard]] bool has_unfinished() const noexcept;
@@ -128,6 +132,8 @@ class alignas(detail::cache_line) Route final : public Stage {
   bool can_run_ = false;
   bool has_steps_ = false;
   std::atomic<bool> is_wary_;  // Of anything that the straight path does not look for.
+  Ticks next_timing_ = 0;
+  perf::Counter turns_;
   Connectors entry_;
 
   // A run of messages for one output, handed on when the turn ends or another output is next.
@@ -137,6 +143,7 @@ class alignas(detail::cache_line) Route final : public Stage {
   const RouteOptions options_;
   const bool is_traced_;
   bool is_yielding_ = false;
+  bool is_timing_ = false;
   bool is_hurried_ = false;
   bool is_unsorted_ = false;  // What goes ahead may be anywhere in the queue.
   Label under_way_label_ = 0;

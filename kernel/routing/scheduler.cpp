@@ -19,8 +19,9 @@ constexpr std::size_t turns_between_looks = 32;
 
 }  // namespace
 
-Scheduler::Scheduler(Clock& clock) noexcept
+Scheduler::Scheduler(Clock& clock, std::size_t batch_size) noexcept
     : clock_(clock),
+      batch_size_(batch_size),
       slice_(clock.ticks(tuning::poll_slice)),
       turn_time_(clock.ticks(tuning::turn_time)) {}
 
@@ -73,7 +74,7 @@ std::size_t Scheduler::give_full_turn(Stage& stage) {
   const auto fitting = static_cast<std::size_t>(static_cast<Ticks>(handled) * turn_time_ /
                                                 (clock_.now() - start + 1));
   stage.turn_messages_ = static_cast<std::uint16_t>(std::clamp<std::size_t>(
-      std::min(fitting, std::size_t{4} * stage.turn_messages_), 1, tuning::turn_messages));
+      std::min(fitting, std::size_t{4} * stage.turn_messages_), 1, batch_size_));
   return handled;
 }
 

@@ -13,7 +13,9 @@ namespace segue {
 /// goes before the rest, and of those the one that has had the least time for its weight.
 class Scheduler {
  public:
-  explicit Scheduler(Clock& clock) noexcept;
+  Scheduler(Clock& clock, std::size_t batch_size) noexcept;
+
+  [[nodiscard]] std::size_t batch_size() const noexcept { return batch_size_; }
 
   void schedule(Stage& stage) {
     if (stage.scheduled_) return;
@@ -52,6 +54,7 @@ class Scheduler {
   std::array<Fifo<Stage*>, realtime + 1> ready_;
   std::array<Ticks, realtime> lead_{};  // Weighted time had, beyond the level that had the least.
   Clock& clock_;
+  const std::size_t batch_size_;
   const Ticks slice_;
   const Ticks turn_time_;
 };

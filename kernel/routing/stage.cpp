@@ -1,5 +1,7 @@
 #include "kernel/routing/stage.hpp"
 
+#include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "kernel/runtime/worker.hpp"
@@ -10,9 +12,14 @@ namespace segue {
 Stage::Stage(Worker& worker, std::string name, State state)
     : Component(worker, std::move(name), state),
       has_backlog_(worker.recorder() != nullptr),
-      backlog_(has_backlog_ ? std::make_unique<Backlog>(*this) : nullptr) {}
+      backlog_(has_backlog_ ? std::make_unique<Backlog>(*this) : nullptr) {
+  worker.gauges().add_stages(1);
+}
 
-Stage::~Stage() { worker().scheduler().cancel(*this); }
+Stage::~Stage() {
+  worker().scheduler().cancel(*this);
+  worker().gauges().add_stages(-1);
+}
 
 void Stage::receive_in_backlog(Batch&& messages) { backlog_->accept(std::move(messages)); }
 
@@ -46,8 +53,14 @@ void Stage::tell_watchers(const Batch& messages, std::int64_t sign) noexcept {
 
 void Stage::add_to(ComponentStatus& status) const {
   Component::add_to(status);
-  status.queued += queued_.value() + (has_backlog_ ? backlog_->size() : 0);
+  const std::uint64_t queued = queued_.value() + (has_backlog_ ? backlog_->size() : 0);
+  status.queued += queued;
   status.traffic += traffic_;
+  if (const std::chrono::nanoseconds arrival(oldest_arrival_ns_.value());
+      queued > 0 && arrival.count() > 0) {
+    const std::chrono::nanoseconds now(Clock(worker().commons().options.clock).wall_ns());
+    status.oldest = std::max(now - arrival, status.oldest.value_or(std::chrono::nanoseconds(0)));
+  }
 }
 
 }  // namespace segue

@@ -54,6 +54,14 @@ class Stage : public Component {
   /// Whether it is stopped, and with a store has parked all its messages.
   [[nodiscard]] bool is_at_rest() const;
 
+  /// These are now at the front of its queue, in memory or in the store.
+  void note_oldest(const Batch& first) noexcept {
+    if (!first.empty()) {
+      oldest_arrival_ns_.set(static_cast<std::uint64_t>(first.front().arrival_ns));
+    }
+  }
+  void forget_oldest() noexcept { oldest_arrival_ns_.set(0); }
+
   void add_to(ComponentStatus& status) const override;
 
  protected:
@@ -63,17 +71,20 @@ class Stage : public Component {
 
   void enqueue(Batch&& messages) noexcept {
     watch(messages, 1);
+    if (queue_.empty()) note_oldest(messages);
     queue_.append(std::move(messages));
     queued_.set(queue_.size());
   }
   void enqueue_first(Batch&& messages) noexcept {
     watch(messages, 1);
+    note_oldest(messages);
     queue_.prepend(std::move(messages));
     queued_.set(queue_.size());
   }
   Batch dequeue(std::size_t limit) noexcept {
     Batch messages = queue_.take(limit);
     queued_.set(queue_.size());
+    note_oldest(queue_);
     watch(messages, -1);
     return messages;
   }
@@ -104,6 +115,7 @@ class Stage : public Component {
   std::uint16_t turn_messages_ = 1;  // Learnt from how long its turns take.
   Batch queue_;
   perf::Counter queued_;
+  perf::Counter oldest_arrival_ns_;
   std::array<const void*, 2> first_touched_{this, this};  // Prefetching null is slow.
   perf::Traffic<perf::Counter> traffic_;
   std::unique_ptr<Backlog> backlog_;

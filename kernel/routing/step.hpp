@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <segue/filter.hpp>
+#include <segue/perf/counter.hpp>
 
 #include "kernel/store/page.hpp"
 
@@ -41,7 +42,10 @@ struct alignas(detail::cache_line) Step {
   std::unique_ptr<Filter> filter;
   bool only_reads = false;
   Label label = 0;  ///< With a store.
+  perf::Counter calls{};
   Connectors next{};
+  perf::Counter timed_calls{};
+  perf::Counter timed_ns{};
   Connectors on_error{};
   std::vector<Connectors> cases{};
   std::string name{};

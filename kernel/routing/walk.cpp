@@ -185,7 +185,11 @@ void Walk::follow(Ticks until) {
     Step& step = *leg.to.step;
     route_.trace(leg.message, &step);
     Result result;
-    if (!call.run(step, *step.filter, leg.message)) call.take_result(result);
+    step.calls.add();
+    if (!(route_.is_timing_ ? run_timed(call, step, leg.message)
+                            : call.run(step, *step.filter, leg.message))) {
+      call.take_result(result);
+    }
     const std::ptrdiff_t others = std::ssize(legs_);
     conclude(step, result, std::move(leg.message));
     std::reverse(legs_.begin() + others, legs_.end());
@@ -196,6 +200,16 @@ void Walk::follow(Ticks until) {
   if (const auto input = std::exchange(route_.has_multiplied_, {})) {
     route_.pause_if_overdrawn(*input);
   }
+}
+
+[[gnu::noinline]] bool Walk::run_timed(Call& call, Step& step, Message& message) {
+  Clock& clock = worker_.clock();
+  const Ticks before = clock.now();
+  const Ticks start = clock.now();  // A reading takes longer than many a filter, and is left out.
+  const bool has_passed = call.run(step, *step.filter, message);
+  step.timed_ns.add(clock.ns(std::max<Ticks>(clock.now() - start - (start - before), 0)));
+  step.timed_calls.add();
+  return has_passed;
 }
 
 void Walk::finish(Leg leg) {

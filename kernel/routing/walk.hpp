@@ -71,6 +71,7 @@ class Walk {
   void gather(const Step& step, Message&& message);
   void fail(Step& step, Message&& message, std::string cause);
   void end(const Step& step, const Message& message, Ending ending);
+  bool run_timed(Call& call, Step& step, Message& message);
   void finish(Leg leg);
   void leave_by(const Step& exit, Message&& message);
   void suspend();

@@ -38,7 +38,7 @@ void Wave::run(std::size_t messages) {
   const auto fitting = static_cast<std::size_t>(static_cast<Ticks>(messages) *
                                                 clock.ticks(tuning::wave_time) / elapsed);
   size_ = std::clamp(std::min(fitting, 4 * size_), hands * tuning::wave_calls,
-                     hands * tuning::turn_messages);
+                     hands * tuning::most_wave_calls);
 }
 
 Ticks Wave::pass(Station& station) {
@@ -55,6 +55,9 @@ Ticks Wave::pass(Station& station) {
   results_.clear();
   results_.resize(subjects_.size());
   if (!share(station)) call_all(station);
+  station.step->calls.add(results_.size());
+  station.step->timed_calls.add(results_.size());
+  station.step->timed_ns.add(worker_.clock().ns(station.call_time * std::ssize(results_)));
 
   before_.swap(walk_.legs());
   auto result = results_.begin();

@@ -30,6 +30,11 @@ class Clock {
         static_cast<std::int64_t>(static_cast<double>(ticks) * ns_per_tick_));
   }
 
+  /// A distance that is not negative, for a counter.
+  [[nodiscard]] std::uint64_t ns(Ticks ticks) const noexcept {
+    return static_cast<std::uint64_t>(duration(ticks).count());
+  }
+
   /// The last reading, as nanoseconds since the Unix epoch.
   std::int64_t wall_ns() noexcept {
     if (last_ >= anchor_expiry_) [[unlikely]] {
@@ -38,6 +43,7 @@ class Clock {
     return anchor_wall_ns_ + duration(last_ - anchor_).count();
   }
 
+  [[nodiscard]] bool is_tsc() const noexcept { return tsc_; }
   [[nodiscard]] bool is_manual() const noexcept { return manual_ != nullptr; }
 
  private:

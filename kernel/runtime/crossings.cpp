@@ -41,6 +41,8 @@ std::size_t Crossings::receive_inbound() {
       for (; left > 0 && ring->peek().stage == stage; --left) {
         run.push(MessageAccess::adopt(ring->pop().envelope));
       }
+      stage->incidents().crossed.add(run.size());
+      work_.messages.add(run.size());
       stage->receive(run.take_all());
     }
     if (count > 0) ring->release();

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "kernel/runtime/gauges.hpp"
 #include "kernel/runtime/timespec.hpp"
 
 namespace segue {
@@ -25,7 +26,9 @@ bool Doorbell::enable_remote_fences() noexcept {
 
 void Doorbell::heavy_fence() const noexcept {
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  if (remote_fences_) syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0);
+  if (!remote_fences_) return;
+  count_system_call();
+  syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0);
 }
 
 void Doorbell::announce(Ringers ringers, Bed bed) noexcept {
@@ -45,6 +48,7 @@ void Doorbell::block(std::chrono::nanoseconds timeout) noexcept {
 void Doorbell::wake() noexcept {
   const Bed bed =
       asleep_.exchange(Bed::none, std::memory_order_acquire);  // None if another ringer was first.
+  if (bed != Bed::none) count_system_call();
   if (bed == Bed::descriptor) eventfd_write(descriptor_, 1);
   if (bed == Bed::futex) syscall(SYS_futex, &asleep_, FUTEX_WAKE_PRIVATE, 1);
 }

@@ -53,6 +53,9 @@ class alignas(detail::thread_gap) Doorbell {
   // The sleeper's side: announce(), look for work, then block() if there is none, and retract().
   void announce(Ringers ringers, Bed bed = Bed::futex) noexcept;
   void block(std::chrono::nanoseconds timeout) noexcept;
+  [[nodiscard]] bool has_rung() const noexcept {
+    return asleep_.load(std::memory_order_relaxed) == Bed::none;
+  }
   void retract() noexcept { asleep_.store(Bed::none, std::memory_order_relaxed); }
 
   /// The eventfd that wakes a sleeper who also waits for I/O, and so cannot use `block`. Watch it

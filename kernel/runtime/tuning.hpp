@@ -39,10 +39,8 @@ inline constexpr microseconds parked_retry{200};
 inline constexpr std::size_t lane_slots = 4096;
 inline constexpr std::size_t lane_bytes = std::size_t{4} << 20;
 
-/// A route or output handles as many messages as fit in this time before the next has its turn, and
-/// no more than still fit in the cache.
+/// A route or output handles as many messages as fit in this time before the next has its turn.
 inline constexpr microseconds turn_time{20};
-inline constexpr std::size_t turn_messages = 256;
 
 /// On a worker that has realtime work too, other routes stop between two filter calls after this.
 inline constexpr microseconds yield_time{5};
@@ -59,6 +57,7 @@ inline constexpr microseconds least_shared_time{20};
 /// the last call costs a few percent.
 inline constexpr microseconds wave_time{500};
 inline constexpr std::size_t wave_calls = 4;
+inline constexpr std::size_t most_wave_calls = 256;  ///< More would not stay in the cache.
 
 /// Turns between two looks at whether a route's filters have become worth sharing.
 inline constexpr std::size_t turns_between_probes = 256;
@@ -107,6 +106,15 @@ inline constexpr milliseconds least_retry_delay{10};
 /// A bursty output remembers this many runs of sends in a period. It may thus wait up to one such
 /// fraction of a period longer than exact timestamps would demand.
 inline constexpr std::size_t throttle_runs = 1024;
+
+/// Timing a message adds some 50 ns to it. After each, a stage rests this long for every stage of
+/// its worker, and at least as if it had timed so many. Timing then takes under 0.2% of a worker.
+inline constexpr microseconds rest_after_timing{25};
+inline constexpr std::size_t least_timed_messages = 32;
+
+/// However short its rest, an output samples its latency once in so many messages. Otherwise the
+/// burst that follows a stall could pass unseen.
+inline constexpr std::size_t latency_stride = 256;
 
 /// Events that may wait for the host's callback. Beyond that they are only counted.
 inline constexpr std::size_t event_backlog = 16384;

@@ -14,7 +14,8 @@ Worker::Worker(std::size_t index, Commons& commons)
       pool_(Pool::open(commons.options.memory, commons.options.reserve)),
       clock_(commons.options.clock),
       ledger_(commons.budgets),
-      ids_(commons.ids) {}
+      ids_(commons.ids),
+      scheduler_(clock_, commons.options.batch_size) {}
 
 void Worker::connect(Worker& receiver) {
   crossings_.connect(receiver.index_, receiver.crossings_, receiver.mailbox_->bell());
@@ -22,6 +23,7 @@ void Worker::connect(Worker& receiver) {
 
 std::size_t Worker::poll() {
   const Ticks now = clock_.now();
+  gauges_.begin_poll();
   std::size_t work = io_ ? io_->reap() : 0;
   if (recorder_) work += recorder_->collect();
   work += mailbox_->run();
@@ -39,8 +41,8 @@ std::size_t Worker::poll() {
     work = commons_.chores.help(*this);
     if (work > 0) last_ring_work_ = clock_.now();
   }
-  if (work > 0) work_.busy_polls.add();
-  return work;
+  gauges_.end_poll(work > 0);
+  return work + (std::exchange(has_unseen_work_, false) ? 1 : 0);
 }
 
 std::size_t Worker::poll_or_sleep(std::chrono::nanoseconds limit) {
@@ -57,8 +59,10 @@ std::size_t Worker::poll_or_sleep(std::chrono::nanoseconds limit) {
     }
     if (limit.count() > 0) {
       pool_->flush();
-      work_.sleeps.add();
+      gauges_.work.sleeps.add();
+      gauges_.work.system_calls.add();
       io_ ? io_->wait(limit) : bell.block(limit);
+      if (bell.has_rung()) gauges_.work.wakes.add();
     }
   }
   bell.retract();

@@ -8,8 +8,6 @@
 #include <span>
 #include <vector>
 
-#include <segue/perf/counters.hpp>
-
 #include "kernel/message/ids.hpp"
 #include "kernel/message/pool.hpp"
 #include "kernel/routing/budget.hpp"
@@ -17,6 +15,7 @@
 #include "kernel/runtime/clock.hpp"
 #include "kernel/runtime/commons.hpp"
 #include "kernel/runtime/crossings.hpp"
+#include "kernel/runtime/gauges.hpp"
 #include "kernel/runtime/io_loop.hpp"
 #include "kernel/runtime/mailbox.hpp"
 #include "kernel/runtime/timers.hpp"
@@ -47,13 +46,18 @@ class Worker {
   class Presence {
    public:
     explicit Presence(Worker& worker) noexcept
-        : outer_(std::exchange(Pool::current, worker.pool())) {}
+        : outer_pool_(std::exchange(Pool::current, worker.pool())),
+          outer_gauges_(std::exchange(Gauges::current, &worker.gauges_)) {}
     Presence(const Presence&) = delete;
     Presence& operator=(const Presence&) = delete;
-    ~Presence() { Pool::current = outer_; }
+    ~Presence() {
+      Pool::current = outer_pool_;
+      Gauges::current = outer_gauges_;
+    }
 
    private:
-    Pool* outer_;
+    Pool* outer_pool_;
+    Gauges* outer_gauges_;
   };
 
   /// Whether the calling thread is inside any worker.
@@ -133,7 +137,7 @@ class Worker {
   [[nodiscard]] std::size_t index() const noexcept { return index_; }
   [[nodiscard]] Commons& commons() const noexcept { return commons_; }
   [[nodiscard]] const std::shared_ptr<Mailbox>& mailbox() const noexcept { return mailbox_; }
-  [[nodiscard]] const perf::Work<perf::Counter>& work() const noexcept { return work_; }
+  [[nodiscard]] Gauges& gauges() noexcept { return gauges_; }
   [[nodiscard]] Pool* pool() const noexcept { return pool_.get(); }
   [[nodiscard]] Clock& clock() noexcept { return clock_; }
   [[nodiscard]] Timers& timers() noexcept { return timers_; }
@@ -157,6 +161,9 @@ class Worker {
   /// This worker's I/O, made on first use: as the options say, or else by `make_default`.
   IoLoop& io(const std::function<std::unique_ptr<IoLoop>(Worker&)>& make_default);
 
+  /// For a poller that has not looked, and so cannot say that there is no work.
+  void stay_awake() noexcept { has_unseen_work_ = true; }
+
   void watch(Poller& poller);
   void unwatch(Poller& poller) noexcept;
 
@@ -177,13 +184,13 @@ class Worker {
   alignas(detail::thread_gap) Pool::Owner pool_;
   std::unique_ptr<Recorder> recorder_;
   Clock clock_;
+  Gauges gauges_{clock_};
   Ledger ledger_;
   Ticks arrival_ticks_ = -1;
   std::int64_t arrival_ns_ = 0;
   Ids ids_;
-  Scheduler scheduler_{clock_};
-  perf::Work<perf::Counter> work_;
-  Crossings crossings_{work_};
+  Scheduler scheduler_;
+  Crossings crossings_{gauges_.work};
   Timers timers_;
   std::vector<Poller*> pollers_;  // Null where one was unwatched during this poll.
   bool pollers_have_gaps_ = false;
@@ -191,6 +198,7 @@ class Worker {
 
   Ticks last_ring_work_ = 0;
   Doorbell::Ringers ringers_ = Doorbell::Ringers::fenced;
+  bool has_unseen_work_ = false;
   bool is_helper_ = false;
   bool quitting_ = false;
 };

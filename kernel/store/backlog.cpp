@@ -36,6 +36,7 @@ void Backlog::accept(Batch&& arrivals) {
       in_hand + weight_of(arrivals) <= recorder_.store().route_bytes()) {
     return stage_.accept(std::move(arrivals));
   }
+  if (size() == 0 && !stage_.has_queued()) stage_.note_oldest(arrivals);
   park(Track::main, std::move(arrivals));
   touch();
 }
@@ -49,6 +50,11 @@ void Backlog::give_back(Batch&& taken) {
   if (taken.empty()) return;
   park(own_track(), std::move(taken));
   given_back_at_ = recorder_.mark(own_track());
+}
+
+void Backlog::withdraw(std::size_t count) noexcept {
+  parked_.subtract(count);
+  stage_.forget_oldest();
 }
 
 void Backlog::touch() {

@@ -42,7 +42,7 @@ class Backlog : private Request {
   void on_answer();
 
   /// An operator has taken this many.
-  void withdraw(std::size_t count) noexcept { parked_.subtract(count); }
+  void withdraw(std::size_t count) noexcept;
 
   [[nodiscard]] bool is_asking() const noexcept { return is_asking_; }
   [[nodiscard]] std::uint64_t size() const noexcept { return parked_.value(); }

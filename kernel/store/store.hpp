@@ -109,6 +109,7 @@ class Store {
   virtual std::uint64_t end(Label queue) = 0;
   virtual std::vector<QueuedMessage> read(Label queue, Shelf::Cursor& cursor) = 0;
 
+  [[nodiscard]] virtual StoreState state() const noexcept = 0;
   [[nodiscard]] virtual StoreStatus status() const = 0;
   virtual void backup(const std::filesystem::path& directory) = 0;
 

@@ -4,16 +4,12 @@
 #include <segue/text.hpp>
 
 #include "tools/admin/operations.hpp"
+#include "tools/admin/status.hpp"
 #include "tools/config/values.hpp"
 #include "tools/config/words.hpp"
 
 namespace segue::admin {
 namespace {
-
-template <class Enum>
-const char* word(Enum value, std::initializer_list<const char*> words) {
-  return words.begin()[static_cast<std::size_t>(value)];
-}
 
 template <class T>
 T choose(const Json& request, const char* field, const config::Keywords<T>& keywords) {
@@ -26,59 +22,7 @@ T choose(const Json& request, const char* field, const config::Keywords<T>& keyw
   throw std::invalid_argument(text::join(field, " must be one of ", choices));
 }
 
-Json describe(const ThrottleOptions& throttle) {
-  if (throttle.messages == ThrottleOptions::unlimited) return nullptr;
-  return {{"messages", throttle.messages},
-          {"per", text::duration(throttle.per)},
-          {"behavior", config::word_for(throttle.behavior, config::behaviors())},
-          {"per_connection", throttle.scope == ThrottleScope::connection}};
-}
-
-Json describe(const ComponentStatus& status) {
-  return {{"name", status.name},
-          {"state", word(status.state, {"stopped", "running", "failed", "skipped"})},
-          {"cause", status.cause},
-          {"blocker", status.blocker != 0 ? Json(std::to_string(status.blocker)) : Json()},
-          {"worker", status.worker},
-          {"priority", config::word_for(status.priority, config::priorities())},
-          {"throttle_in", describe(status.throttle_in)},
-          {"throttle_out", describe(status.throttle_out)},
-          {"queued", status.queued},
-          {"messages", status.traffic.messages},
-          {"bytes", status.traffic.bytes},
-          {"failed", status.incidents.failed},
-          {"held", status.incidents.held},
-          {"dropped", status.incidents.dropped},
-          {"retried", status.incidents.retried},
-          {"port", status.port},
-          {"connections", status.wire.connections},
-          {"pending_bytes", status.wire.pending_bytes}};
-}
-
-Json status(const Service& service, const Json& /*request*/) {
-  const Status now = service.engine.status();
-  Json summary{{"durability", now.store ? "disk" : "memory"},
-               {"workers", now.workers.size()},
-               {"errors", now.error_queue_size},
-               {"held", now.hold_queue_size}};
-  if (now.store) {
-    summary["journal"] = {
-        {"state", word(now.store->state, {"working", "low-on-space", "out-of-space", "failed"})},
-        {"waiting", now.store->waiting},
-        {"bytes", now.store->bytes},
-        {"flushes", now.store->flushes}};
-  }
-  Json answer{{"engine", summary},
-              {"points", Json::array()},
-              {"routes", Json::array()},
-              {"orphans", Json::array()}};
-  for (const ComponentStatus& point : now.points) answer["points"].push_back(describe(point));
-  for (const ComponentStatus& route : now.routes) answer["routes"].push_back(describe(route));
-  for (const auto& [name, queued] : now.orphans) {
-    answer["orphans"].push_back({{"name", name}, {"queued", queued}});
-  }
-  return answer;
-}
+Json status(const Service& service, const Json& /*request*/) { return describe(service.engine); }
 
 Json start(const Service& service, const Json& request) {
   const auto name = request.at("name").get<std::string>();

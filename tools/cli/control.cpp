@@ -37,6 +37,7 @@ int status(const Target& target) {
   for (const Json& route : answer["routes"]) add("route", route);
   if (target.json) {
     for (const Json& orphan : answer["orphans"]) add("orphan", orphan);
+    for (const Json& worker : answer["workers"]) add("worker", worker);
     for (const Json& line : components) std::cout << admin::to_line(line) << '\n';
     return exit_success;
   }

@@ -8,8 +8,7 @@
 #include <segue/text.hpp>
 
 #include "tools/cli/commands.hpp"
-#include "tools/cli/operator_commands.hpp"
-#include "tools/config/values.hpp"
+#include "tools/cli/grammar.hpp"
 
 namespace segue::cli {
 namespace {
@@ -49,14 +48,8 @@ CLI::App* add_send(CLI::App& app, SendOptions& options) {
       ->check(at_least_one());
   command->add_option("--window", options.window, "Messages that may be unacknowledged (default 1)")
       ->check(at_least_one());
-  command->add_option_function<std::string>(
-      "--timeout",
-      [&options](const std::string& written) {
-        const auto timeout = config::parse_duration(written);
-        if (!timeout) throw CLI::ValidationError("--timeout", "needs a unit, as in 500ms or 30s");
-        options.timeout = *timeout;
-      },
-      "How long to wait for a connection or a reply (default 30s)");
+  add_duration(*command, "--timeout", options.timeout,
+               "How long to wait for a connection or a reply (default 30s)");
   command->add_flag("-q,--quiet", options.quiet, "Print only the summary");
   return command;
 }
@@ -93,6 +86,7 @@ int dispatch(int argc, char** argv) {
   on(add_send(app, send_options), [&] { return send(send_options); });
   ListenOptions listen_options;
   on(add_listen(app, listen_options), [&] { return listen(listen_options); });
+  add_load_commands(app, chosen);
   add_operator_commands(app, chosen);
 
   try {

@@ -1,10 +1,9 @@
-#include "tools/cli/operator_commands.hpp"
-
 #include <algorithm>
 #include <memory>
 #include <string>
 
-#include "tools/cli/commands.hpp"
+#include "tools/cli/grammar.hpp"
+#include "tools/cli/measuring.hpp"
 #include "tools/config/values.hpp"
 
 namespace segue::cli {
@@ -16,6 +15,7 @@ struct Arguments {
   QueueOptions queue;
   DumpOptions dump;
   ThrottleChange throttle;
+  TopOptions top;
   std::string word;
   std::string priority;
   bool skip = false;
@@ -45,6 +45,13 @@ class Grammar {
   void add_to(CLI::App& app) {
     add_json(add(app, "status", "Show every route and point of the running engine",
                  [](Arguments& given) { return status(given.target); }));
+    CLI::App& live =
+        add_json(add(app, "top", "Watch workers, routes and points, and the bottleneck",
+                     [](Arguments& given) { return top(given.target, given.top); }));
+    add_duration(live, "--interval", given_->top.interval, "Between readings (default 1s)");
+    live.add_flag("--once", given_->top.once, "Print one reading, as when not on a terminal");
+    add_json(add(app, "doctor", "Check this host, and say how to mend what does not suit",
+                 [](Arguments& given) { return examine(given.target); }));
     add_steering(app);
     add_queue(app, "errors", "The error queue");
     add_queue(app, "held", "The hold queue");

@@ -1,8 +1,6 @@
 #include "tools/cli/remote.hpp"
 
-#include <algorithm>
 #include <cctype>
-#include <iomanip>
 #include <iostream>
 #include <stdexcept>
 
@@ -10,6 +8,7 @@
 
 #include "tools/admin/control_socket.hpp"
 #include "tools/config/configuration.hpp"
+#include "tools/figures.hpp"
 
 namespace segue::cli {
 
@@ -57,18 +56,7 @@ void print_table(const Json& rows, const std::vector<std::string>& fields) {
     std::vector<std::string>& line = lines.emplace_back();
     for (const std::string& field : fields) line.push_back(shown(row.at(field)));
   }
-  std::vector<std::size_t> widths(fields.size());
-  for (const std::vector<std::string>& line : lines) {
-    for (std::size_t column = 0; column + 1 < line.size(); ++column) {
-      widths[column] = std::max(widths[column], line[column].size() + 2);
-    }
-  }
-  for (const std::vector<std::string>& line : lines) {
-    for (std::size_t column = 0; column < line.size(); ++column) {
-      std::cout << std::left << std::setw(static_cast<int>(widths[column])) << line[column];
-    }
-    std::cout << '\n';
-  }
+  for (const std::string& line : figures::tabulate(lines, fields.size())) std::cout << line << '\n';
 }
 
 }  // namespace segue::cli

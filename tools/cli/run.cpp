@@ -1,5 +1,3 @@
-#include <sys/resource.h>
-
 #include <functional>
 #include <iostream>
 #include <mutex>
@@ -11,20 +9,13 @@
 
 #include "tools/admin/control_socket.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/limits.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/signals.hpp"
 #include "tools/config/configuration.hpp"
 
 namespace segue::cli {
 namespace {
-
-/// The usual soft limit of 1,024 exists for select(), which nothing here uses.
-void allow_all_descriptors() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 /// The last line of the log.
 Event outcome(const Status& status, std::size_t undelivered) {

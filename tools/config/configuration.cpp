@@ -56,6 +56,8 @@ void read_engine(Table& table, EngineOptions& options) {
   }
   table.read("cpus", options.cpus);
   table.read("idle", options.idle, {{"adaptive", Idle::adaptive}, {"spin", Idle::spin}});
+  table.read("batch_size", options.batch_size);
+  table.read("cpu_counters", options.cpu_counters);
   table.read("max_router_sends", options.max_router_sends);
   table.read_size("error_queue_size", options.error_queue_bytes);
   table.read("stop_timeout", options.stop_timeout);

@@ -1,6 +1,5 @@
 #include "tools/rehearsal/rehearsal.hpp"
 
-#include <algorithm>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -9,6 +8,8 @@
 #include <segue/engine.hpp>
 #include <segue/graph.hpp>
 #include <segue/text.hpp>
+
+#include "tools/rehearsal/stand_ins.hpp"
 
 namespace segue::rehearsal {
 namespace {
@@ -25,9 +26,12 @@ class Rehearsal {
   Rehearsal(config::Configuration configuration, const std::string& input) {
     Topology& topology = configuration.topology;
     const Graph graph = graph_of(topology);
-    const std::size_t entrance = find_point(graph, topology.declarations().points.size(), input);
+    const std::size_t entrance = find_point(graph, input);
     entrance_ = graph.nodes[entrance].name;
-    stand_in(topology.declarations());
+    stand_in(topology.declarations(), host_point([this](const Message& message) {
+               note("sent", message)["point"] = message.get_all(traced_path).back();
+             }));
+    forget_placement(topology.declarations());
     add_door(topology, graph, entrance);
     engine_.emplace(
         std::move(topology),
@@ -67,43 +71,6 @@ class Rehearsal {
   }
 
  private:
-  static std::size_t find_point(const Graph& graph, std::size_t points, std::string_view name) {
-    std::string wanted = text::lower(text::trim(name));
-    std::ranges::replace(wanted, '\\', '/');
-    std::vector<std::size_t> found;
-    std::vector<std::string_view> names;
-    for (std::size_t index = 0; index < points; ++index) {
-      const std::string_view whole = graph.nodes[index].name;
-      names.push_back(wanted.starts_with('#') ? whole : whole.substr(whole.find('/') + 1));
-      if (text::lower(names.back()) != wanted) continue;
-      if (text::lower(whole).starts_with("#main/")) return index;
-      found.push_back(index);
-    }
-    if (found.size() == 1) return found[0];
-    throw std::invalid_argument(found.empty() ? "there is no point named " + text::quote(name) +
-                                                    suggest(name, names)
-                                              : "several lockers have " + text::quote(name) +
-                                                    "; write it as " + graph.nodes[found[0]].name);
-  }
-
-  /// Everything starts, and no failure holds up the messages after it.
-  void stand_in(Declarations& declarations) {
-    const PointType stand_in = host_point([this](const Message& message) {
-      note("sent", message)["point"] = message.get_all(traced_path).back();
-    });
-    for (PointDeclaration& point : declarations.points) {
-      if (point.mode == Mode::out_in) point.mode = Mode::bidirectional;  // Nothing responds.
-      point.startup = Startup::third;
-      point.input.worker = point.output.worker = std::nullopt;
-      if (!point.router_input && !point.router_output) point.drivers = stand_in(point.mode);
-    }
-    for (RouteDeclaration& route : declarations.routes) {
-      route.startup = Startup::third;
-      route.options.worker = std::nullopt;
-      route.options.stop_on_error = false;
-    }
-  }
-
   /// An inlet beside the point, as a router or an output cannot be sent to.
   void add_door(Topology& topology, const Graph& graph, std::size_t entrance) {
     Declarations& declarations = topology.declarations();

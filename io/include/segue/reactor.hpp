@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 
 #include <segue/engine_options.hpp>
 
@@ -25,5 +27,8 @@ struct ReactorOptions {
 
 /// A value for `EngineOptions::io`.
 std::function<std::unique_ptr<IoLoop>(Worker&)> reactor(ReactorOptions options = {});
+
+/// Why this process cannot use io_uring, if it cannot.
+std::optional<std::string> uring_refusal();
 
 }  // namespace segue::io

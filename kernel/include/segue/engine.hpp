@@ -12,6 +12,7 @@
 
 #include <segue/consumer.hpp>
 #include <segue/engine_options.hpp>
+#include <segue/perf/cpu_counters.hpp>
 #include <segue/problem.hpp>
 #include <segue/producer.hpp>
 #include <segue/queue.hpp>
@@ -85,8 +86,12 @@ class Engine {
   /// Whether the store has failed, which only a new engine can get over.
   [[nodiscard]] bool has_failed() const;
 
+  /// Each reads the counters, and neither waits for a worker nor holds one up.
   [[nodiscard]] Status status() const;
   [[nodiscard]] ComponentStatus status(std::string_view component) const;
+
+  /// For each worker, since it started. Reading interrupts it for some microseconds.
+  [[nodiscard]] std::vector<perf::CpuCounts> cpu_counts() const;
 
   /// Routes. For an output router those of its static destination, for an input router those that
   /// send to it statically, and for another point those that it is attached to.

@@ -66,6 +66,14 @@ struct EngineOptions {
 
   Idle idle = Idle::adaptive;
 
+  /// The most messages that a route or output handles in one turn, up to 1,024. Fewer let others in
+  /// sooner, and more cost less each. A turn also ends after about 20 microseconds.
+  std::size_t batch_size = 256;
+
+  /// Whether workers count cycles and the like, through `perf_event_open`. In a virtual machine
+  /// with hardware counters, that makes each sleep dearer.
+  bool cpu_counters = true;
+
   /// How often routers may send one input message, with its copies and parts. At least 10.
   std::int64_t max_router_sends = 50;
 

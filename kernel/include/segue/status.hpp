@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -9,6 +10,7 @@
 #include <segue/declarations.hpp>
 #include <segue/message.hpp>
 #include <segue/perf/counters.hpp>
+#include <segue/perf/distribution.hpp>
 
 namespace segue {
 
@@ -18,6 +20,11 @@ enum class State : std::uint8_t {
   running,
   failed,   ///< Stopped in error. It keeps its queue and can be started again.
   skipped,  ///< Could not be configured. Messages for it wait in its queue.
+};
+
+struct FilterStatus {
+  std::string name{};  ///< Or its number in the route.
+  perf::Calls<> calls{};
 };
 
 struct ComponentStatus {
@@ -30,11 +37,29 @@ struct ComponentStatus {
   ThrottleOptions throttle_in{};
   ThrottleOptions throttle_out{};
   std::uint64_t queued = 0;       ///< Messages waiting in a route or output.
+  std::uint64_t admitted = 0;     ///< Of a point's messages, those that came from outside.
   std::uint64_t budget_used = 0;  ///< Bytes that an input's messages hold.
   std::uint16_t port = 0;         ///< Where a server listens, also when port 0 was asked for.
   perf::Traffic<> traffic{};
   perf::Incidents<> incidents{};
   perf::Wire<> wire{};
+
+  /// How long ago the first of the queued messages came into the engine. Empty if there is none, or
+  /// it has not been read from the store yet.
+  std::optional<std::chrono::nanoseconds> oldest{};
+
+  // These begin anew when a reload replaces the component.
+
+  std::uint64_t turns = 0;  ///< Of a route. Each is one batch of messages.
+  std::vector<FilterStatus> filters{};
+  perf::Calls<> callback{};         ///< Of an outlet.
+  perf::Distribution latency_ns{};  ///< Of an output: from admission to delivery, sampled.
+};
+
+struct WorkerStatus {
+  std::optional<int> cpu{};  ///< Empty in an engine without threads.
+  perf::Work<> work{};
+  perf::Distribution batch_sizes{};  ///< The messages that a poll took in, if it took any.
 };
 
 enum class StoreState : std::uint8_t {
@@ -51,6 +76,7 @@ struct StoreStatus {
   std::uint64_t held = 0;
   std::uint64_t bytes = 0;  ///< On disk.
   std::uint64_t flushes = 0;
+  perf::Distribution flush_ns{};  ///< Each with its write.
 };
 
 /// Stored messages for a route or output that the topology no longer has.
@@ -60,9 +86,10 @@ struct OrphanedQueue {
 };
 
 struct Status {
+  std::chrono::nanoseconds uptime{};
   std::vector<ComponentStatus> points;
   std::vector<ComponentStatus> routes;
-  std::vector<perf::Work<>> workers;
+  std::vector<WorkerStatus> workers;
   std::size_t error_queue_size = 0;
   std::size_t hold_queue_size = 0;
   std::optional<StoreStatus> store;

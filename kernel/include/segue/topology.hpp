@@ -35,6 +35,9 @@ struct SwitchOptions {
 /// A type of point that is an inlet as an input, and calls `callback` as an output.
 PointType host_point(std::function<void(const Message&)> callback);
 
+/// The same, but as an output it is for a `Consumer`.
+PointType host_point();
+
 /// Adds to a route. `from` and `to` may each be called more than once.
 class RouteBuilder {
  public:

@@ -52,7 +52,7 @@ TEST(Threads, TheBodyStaysPutAcrossRoutersAndWorkers) {
     EXPECT_EQ(static_cast<const void*>(message.body().data()), written);
   }
   const Status status = engine.status();
-  EXPECT_EQ(status.workers.at(0).crossings + status.workers.at(1).crossings, 12);
+  EXPECT_EQ(status.workers.at(0).work.crossings + status.workers.at(1).work.crossings, 12);
 }
 
 TEST(Threads, ACycleAcrossTwoWorkersUnderFullLoadDoesNotDeadlock) {
@@ -150,7 +150,7 @@ TEST(Threads, WorkersReallySleepAndAlwaysWake) {
     ASSERT_TRUE(consumer.receive(20s)) << round;
   }
   std::this_thread::sleep_for(20ms);
-  const std::uint64_t sleeps = engine.status().workers[0].sleeps;
+  const std::uint64_t sleeps = engine.status().workers[0].work.sleeps;
   const std::clock_t cpu = std::clock();
   std::this_thread::sleep_for(200ms);
   EXPECT_GT(sleeps, 0);
@@ -169,7 +169,7 @@ TEST(Threads, ASpinningWorkerNeverSleepsAndIsPinned) {
   engine.producer("In").send("m");
   ASSERT_TRUE(engine.drain(20s));
   EXPECT_THAT(allowed, ElementsAre(cpu));
-  EXPECT_EQ(engine.status().workers[0].sleeps, 0);
+  EXPECT_EQ(engine.status().workers[0].work.sleeps, 0);
 }
 
 TEST(Threads, ASendFromAWorkerNeverBlocks) {

@@ -9,6 +9,11 @@ namespace segue::perf {
 /// instruction is needed, so counting costs what it would on a plain integer.
 class Counter {
  public:
+  Counter() = default;
+  Counter(const Counter& other) noexcept : value_(other.value()) {}
+  Counter& operator=(const Counter&) = delete;
+  ~Counter() = default;
+
   void add(std::uint64_t amount = 1) noexcept { set(value() + amount); }
   void subtract(std::uint64_t amount = 1) noexcept { set(value() - amount); }
   void set(std::uint64_t value) noexcept { value_.store(value, std::memory_order_relaxed); }

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include <chrono>
+#include <functional>
+#include <string>
+
+#include "tools/config/values.hpp"
+
+namespace segue::cli {
+
+/// What the command line comes to, once it has been parsed.
+using Action = std::function<int()>;
+
+// Each adds some commands. The one that is given sets `chosen`.
+
+/// Those that work on an engine or its data.
+void add_operator_commands(CLI::App& app, Action& chosen);
+
+/// `load` and `tune`.
+void add_load_commands(CLI::App& app, Action& chosen);
+
+enum class Zero : std::uint8_t { refused, allowed };
+
+template <class Duration>
+CLI::Option* add_duration(CLI::App& command, const std::string& name, Duration& value,
+                          const std::string& about, Zero zero = Zero::refused) {
+  const auto parse = [name, &value, zero](const std::string& written) {
+    const auto length = config::parse_duration(written == "0" ? "0s" : written);
+    if (!length) throw CLI::ValidationError(name, "needs a unit, as in 500ms or 30s");
+    if (length->count() == 0 && zero == Zero::refused) throw CLI::ValidationError(name, "is zero");
+    value = *length;
+  };
+  return command.add_option_function<std::string>(name, parse, about)->type_name("DURATION");
+}
+
+}  // namespace segue::cli
