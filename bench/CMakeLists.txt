@@ -33,8 +33,7 @@ add_executable(segue_bench
   rows/throughput.cpp
   support/contest.cpp
   support/cores.cpp
-  support/disk.cpp
-  support/hospital.cpp
+  support/counters.cpp
   support/servers.cpp
   support/sockets.cpp
 )
@@ -52,4 +51,4 @@ target_compile_definitions(segue_bench PRIVATE
   SEGUE_HAPROXY="${SEGUE_HAPROXY}"
   SEGUE_NATS_SERVER="${SEGUE_NATS_SERVER}")
 target_link_libraries(segue_bench PRIVATE
-  segue::mimalloc segue::io benchmark::benchmark TBB::tbb ${SEGUE_ZMQ})
+  segue::mimalloc segue_tools benchmark::benchmark TBB::tbb ${SEGUE_ZMQ})

@@ -1,44 +1,56 @@
+#include <sys/socket.h>
+
 #include <algorithm>
+#include <array>
 #include <memory>
 
 #include "bench/rows/rows.hpp"
 #include "bench/support/contest.hpp"
+#include "bench/support/counters.hpp"
 #include "bench/support/disk.hpp"
-#include "bench/support/hospital.hpp"
 #include "bench/support/servers.hpp"
+#include "bench/support/traffic.hpp"
 
 namespace segue::bench {
 namespace {
 
 constexpr std::size_t messages = 1000;
 
-double p50_us(std::vector<double> times_ns) { return percentile(times_ns, 0.5) / 1e3; }
+double microseconds(const perf::Distribution& times_ns, double percent) {
+  return static_cast<double>(times_ns.percentile(percent)) / 1e3;
+}
+
+/// Gives each message back, and does nothing else.
+void echo(const Descriptor& socket) {
+  std::array<char, 4096> buffer{};
+  for (ssize_t size = 0; (size = recv(socket.get(), buffer.data(), buffer.size(), 0)) > 0;) {
+    send_all(socket, {buffer.data(), static_cast<std::size_t>(size)});
+  }
+}
 
 double round_trip_us() {
   const Descriptor listener = listen_on_free_port();
-  const std::jthread far_end =
-      on_far_core([&listener] { Hospital::answer_all(accept_one(listener)); });
-  Hospital hospital({}, port_of(listener), listener, 0);
-  hospital.run(messages, 0);
-  return p50_us(hospital.ack_times_ns());
+  const std::jthread far_end = on_far_core([&listener] { echo(accept_one(listener)); });
+  Traffic traffic({.sending = {.reply = load::Reply::any}, .far_end = {}}, port_of(listener),
+                  listener, 0);
+  return microseconds(traffic.run(messages).latency_ns, 50);
 }
 
 struct Field {
   Descriptor listener = listen_on_free_port();
-  Scratch data;
   std::uint16_t port = free_port();
-  Server segue = segue_relay(port, port_of(listener), {.data_dir = data.path()});
-  Hospital hospital{{}, port, listener, 1};
-  BareFile cached{BareFile::Cache::used, journal::block_bytes, messages};
-  BareFile direct{BareFile::Cache::bypassed, journal::block_bytes, messages};
+  Relay segue{port, port_of(listener), {.has_journal = true}};
+  Traffic traffic{{}, port, listener, 1};
+  BareFile cached{scratch_place, BareFile::Cache::used, journal::block_bytes, messages};
+  BareFile direct{scratch_place, BareFile::Cache::bypassed, journal::block_bytes, messages};
 
   Figures round() {
-    hospital.run(messages, messages);
-    Figures figures{
-        {"Segue", p50_us(hospital.ack_times_ns())},
-        {"Segue, p99", percentile(hospital.ack_times_ns(), 0.99) / 1e3},
-        {"one flush", std::min(p50_us(cached.flush_times_ns()), p50_us(direct.flush_times_ns()))},
-        {"one round trip", round_trip_us()}};
+    const perf::Distribution times = traffic.run(messages).answer_ns;
+    show_counters("Segue", segue);
+    Figures figures{{"Segue", microseconds(times, 50)},
+                    {"Segue, p99", microseconds(times, 99)},
+                    {"one flush", std::min(median_flush_ns(cached), median_flush_ns(direct)) / 1e3},
+                    {"one round trip", round_trip_us()}};
     figures["floor"] = figures["one flush"] + figures["one round trip"];
     return figures;
   }

@@ -3,9 +3,10 @@
 
 #include "bench/rows/rows.hpp"
 #include "bench/support/contest.hpp"
+#include "bench/support/counters.hpp"
 #include "bench/support/disk.hpp"
-#include "bench/support/hospital.hpp"
 #include "bench/support/servers.hpp"
+#include "bench/support/traffic.hpp"
 
 namespace segue::bench {
 namespace {
@@ -14,30 +15,29 @@ constexpr std::size_t usual_backlog = 1'000'000;
 
 /// Fills a backlog for an output that is down, kills the engine, and drains it with another.
 void measure(Figures& figures, const std::string& name, std::size_t messages) {
-  const Scratch data;
-  const RelaySettings settings{.data_dir = data.path(), .output = "window = 4000"};
+  const Scratch data(scratch_place);
+  const RelaySettings settings{
+      .has_journal = true, .output = "window = 4000", .data_dir = data.path()};
   const Descriptor listener = listen_on_free_port();
   const std::uint16_t port = free_port();
-  std::optional<Hospital> hospital;
+  Traffic traffic({.message_bytes = 256, .step = {.window = 4000, .backlog = std::nullopt}});
   double peak = 0;
   {
-    const Server first = segue_relay(port, free_port(), settings);
-    hospital.emplace(Hospital::Traffic{.window = 4000, .message_bytes = 256}, port, listener, 0);
-    const Time start = now();
-    hospital->run(messages, 0);
-    figures[name + ", in, ns each"] = ns_between(start, now()) / static_cast<double>(messages);
+    const Relay first(port, free_port(), settings);
+    traffic.target().add_sender(connect_to(port));
+    figures[name + ", in, ns each"] = 1e9 / traffic.run(messages).rate;
     peak = first.peak_megabytes();
+    show_counters(name + ", in", first);
   }
-  hospital->hang_up();
+  traffic.target().hang_up();
 
-  Time start = now();
-  const Server second = segue_relay(port, port_of(listener), settings);
+  const Time start = now();
+  const Relay second(port, port_of(listener), settings);
   second.wait_until_ready();
-  hospital->accept_receiver(listener);
+  traffic.target().add_receiver(accept_one(listener));
   figures[name + ", restart, s"] = ns_between(start, now()) / 1e9;
-  start = now();
-  hospital->run(0, messages);
-  figures[name + ", out, ns each"] = ns_between(start, now()) / static_cast<double>(messages);
+  traffic.step().backlog = messages;
+  figures[name + ", out, ns each"] = 1e9 / traffic.run(0).rate;
   figures[name + ", peak resident, MB"] = std::max(peak, second.peak_megabytes());
 }
 

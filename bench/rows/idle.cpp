@@ -4,7 +4,6 @@
 #include "bench/rows/rows.hpp"
 #include "bench/support/contest.hpp"
 #include "bench/support/cores.hpp"
-#include "bench/support/disk.hpp"
 #include "bench/support/servers.hpp"
 #include "bench/support/sockets.hpp"
 
@@ -16,9 +15,8 @@ using namespace std::chrono_literals;
 Figures round() {
   const Descriptor listener = listen_on_free_port();
   const std::uint16_t port = free_port();
-  const Scratch data;
   const Time launch = now();
-  const Server segue = segue_relay(port, port_of(listener), {.data_dir = data.path()});
+  const Relay segue(port, port_of(listener), {.has_journal = true});
   segue.wait_until_ready();
   const double ready_ms = ns_between(launch, now()) / 1e6;
 

@@ -9,6 +9,7 @@
 #include "bench/rows/rows.hpp"
 #include "bench/support/contest.hpp"
 #include "bench/support/cores.hpp"
+#include "bench/support/counters.hpp"
 
 namespace segue::bench {
 namespace {
@@ -60,6 +61,7 @@ void measure(Figures& figures, const std::string& name, std::size_t routes) {
   for (const std::string& target : targets) producer.send(target);
   require(engine.drain(60s) && in_order == messages, "messages were lost or reordered");
   figures[name + ", ns a message"] = ns_between(start, now()) / messages;
+  show_counters(name, engine);
 
   topology = make_site(routes, last_ids, in_order);
   start = now();

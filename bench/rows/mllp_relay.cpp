@@ -3,22 +3,20 @@
 
 #include "bench/rows/rows.hpp"
 #include "bench/support/contest.hpp"
-#include "bench/support/cores.hpp"
-#include "bench/support/hospital.hpp"
+#include "bench/support/counters.hpp"
 #include "bench/support/servers.hpp"
 #include "bench/support/sockets.hpp"
+#include "bench/support/traffic.hpp"
 
 namespace segue::bench {
 namespace {
 
-constexpr Hospital::Traffic traffic{.senders = 64};
+constexpr std::size_t senders = 64;
 
-void measure(Figures& figures, const std::string& name, const Server& server, Hospital& hospital) {
+void measure(Figures& figures, const std::string& name, const Server& server, Traffic& traffic) {
   constexpr std::size_t messages = 50'000;
   const double cpu_before = server.cpu_seconds();
-  const Time start = now();
-  hospital.run(messages, messages);
-  figures[name + ", by the clock"] = 1e3 * millions_a_second(messages, start);
+  figures[name + ", by the clock"] = traffic.run(messages).rate / 1e3;
   figures[name] = messages / (server.cpu_seconds() - cpu_before) / 1e3;
 }
 
@@ -26,23 +24,25 @@ struct Field {
   Descriptor listener = listen_on_free_port();
 
   std::uint16_t segue_port = free_port();
-  Server segue = segue_relay(segue_port, port_of(listener), {.output = "window = 64"});
-  Hospital through_segue{traffic, segue_port, listener, 1};
+  Relay segue{segue_port, port_of(listener), {.output = "window = 64"}};
+  Traffic through_segue{{.senders = senders}, segue_port, listener, 1};
 
   std::uint16_t epoll_port = free_port();
-  Server segue_on_epoll = segue_relay(epoll_port, port_of(listener),
-                                      {.engine = "io = 'epoll'", .output = "window = 64"});
-  Hospital through_epoll{traffic, epoll_port, listener, 1};
+  Relay segue_on_epoll{
+      epoll_port, port_of(listener), {.engine = "io = 'epoll'", .output = "window = 64"}};
+  Traffic through_epoll{{.senders = senders}, epoll_port, listener, 1};
 
   std::uint16_t haproxy_port = free_port();
   Server haproxy = haproxy_relay(haproxy_port, port_of(listener), std::size_t{16} << 10);
-  Hospital through_haproxy{traffic, haproxy_port, listener, traffic.senders};
+  Traffic through_haproxy{{.senders = senders}, haproxy_port, listener, senders};
 
   Figures round() {
     Figures figures;
     measure(figures, "Segue", segue, through_segue);
     measure(figures, "HAProxy", haproxy, through_haproxy);
     measure(figures, "Segue on epoll", segue_on_epoll, through_epoll);
+    show_counters("Segue", segue);
+    show_counters("Segue on epoll", segue_on_epoll);
     return figures;
   }
 };

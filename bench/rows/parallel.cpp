@@ -9,6 +9,7 @@
 #include "bench/rows/rows.hpp"
 #include "bench/support/contest.hpp"
 #include "bench/support/cores.hpp"
+#include "bench/support/counters.hpp"
 
 namespace segue::bench {
 namespace {
@@ -40,6 +41,7 @@ double thousands_a_second(std::chrono::nanoseconds cost, std::vector<int> cpus) 
   const Time start = now();
   engine.start("Main");
   require(ended.wait_for(10s) == std::future_status::ready, "messages were lost or reordered");
+  if (engine.status().workers.size() > 1) show_counters("two workers", engine);
   return 1e6 * static_cast<double>(messages) / ns_between(start, ended.get());
 }
 

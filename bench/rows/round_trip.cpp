@@ -6,6 +6,7 @@
 
 #include "bench/rows/rows.hpp"
 #include "bench/support/contest.hpp"
+#include "bench/support/counters.hpp"
 #include "bench/support/payload.hpp"
 #include "bench/support/routed_path.hpp"
 #include "bench/support/zeromq.hpp"
@@ -58,6 +59,7 @@ void segue_callback(Figures& figures, std::size_t trips) {
     producer.send(body);
     return static_cast<char>(spin_pop(back));
   });
+  show_counters("Segue", engine);
 }
 
 void segue_consumer(Figures& figures, std::size_t trips) {

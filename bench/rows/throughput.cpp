@@ -13,6 +13,7 @@
 
 #include "bench/rows/rows.hpp"
 #include "bench/support/contest.hpp"
+#include "bench/support/counters.hpp"
 #include "bench/support/payload.hpp"
 #include "bench/support/routed_path.hpp"
 #include "bench/support/zeromq.hpp"
@@ -29,8 +30,8 @@ constexpr std::size_t most_under_way = 4096;
 
 /// One contestant's turn.
 struct Run {
-  Run(std::size_t bytes, std::size_t messages)
-      : size(bytes), count(messages), payloads(bytes), checker(bytes) {}
+  Run(std::size_t bytes, std::size_t messages, bool is_main = false)
+      : size(bytes), count(messages), shows_counters(is_main), payloads(bytes), checker(bytes) {}
 
   [[nodiscard]] double finish(Time start) const {
     const double rate = millions_a_second(count, start);
@@ -56,6 +57,7 @@ struct Run {
 
   const std::size_t size;
   const std::size_t count;  // A multiple of `batch`.
+  const bool shows_counters;
   alignas(detail::thread_gap) Payloads payloads;
   Checker checker;
   alignas(detail::thread_gap) std::atomic<std::size_t> consumed{0};
@@ -69,7 +71,9 @@ double through_segue(Run& run, Send send) {
   const Time start = now();
   for (std::size_t sent = 0; sent < run.count; sent += batch) send(producer);
   engine.drain(60s);
-  return run.finish(start);
+  const double rate = run.finish(start);
+  if (run.shows_counters) show_counters("Segue", engine);
+  return rate;
 }
 
 template <class Argument>
@@ -190,7 +194,7 @@ void enter_throughput() {
   for (const std::size_t size : {64UL, 1024UL}) {
     const std::size_t count = size == 64 ? 1U << 22U : 1U << 20U;
     const auto round = [=]() -> Figures {
-      return {{"Segue", segue_single<const Message&>({size, count})},
+      return {{"Segue", segue_single<const Message&>({size, count, true})},
               {"moodycamel", moodycamel_bulk({size, count / 2})},
               {"ZeroMQ", zeromq_inproc({size, count / 8})},
               {"oneTBB", tbb_flow_graph({size, count / 16})},

@@ -7,8 +7,10 @@
 #include <iomanip>
 #include <iostream>
 #include <stdexcept>
+#include <utility>
 
 #include "bench/support/cores.hpp"
+#include "tools/doctor/probes.hpp"
 
 namespace segue::bench {
 namespace {
@@ -18,12 +20,18 @@ constexpr const char* line_trip = "cache line round trip, ns";
 struct Record {
   Contest contest;
   std::vector<Figures> rounds{};
+  std::map<std::string, std::string> notes{};
   std::string error{};
 };
 
 std::deque<Record>& records() {
   static std::deque<Record> all;
   return all;
+}
+
+std::map<std::string, std::string>& present_notes() {
+  static std::map<std::string, std::string> notes;
+  return notes;
 }
 
 std::vector<double> ratios(const Record& record, const std::string& numerator,
@@ -43,7 +51,7 @@ void run(benchmark::State& state, Record& record) {
     const Round round = record.contest.prepare();
     round();  // To warm up.
     while (state.KeepRunning()) {
-      const double trip_ns = cache_line_round_trip_ns();
+      const double trip_ns = doctor::cache_line_round_trip_ns(near_core(), far_core());
       record.rounds.push_back(round());
       record.rounds.back()[line_trip] = trip_ns;
     }
@@ -54,6 +62,7 @@ void run(benchmark::State& state, Record& record) {
     record.error = error.what();
     state.SkipWithError(error.what());
   }
+  record.notes = std::exchange(present_notes(), {});
 }
 
 bool print_verdict(const Record& record, const Target& target) {
@@ -87,6 +96,10 @@ void enter(Contest contest) {
       ->Unit(benchmark::kMillisecond);
 }
 
+void add_note(const std::string& subject, const std::string& text) {
+  present_notes()[subject] = text;
+}
+
 bool print_verdicts() {
   bool all_met = true;
   std::cout << std::setprecision(4);
@@ -103,6 +116,9 @@ bool print_verdicts() {
                 << '\n';
     }
     for (const Target& target : record.contest.targets) all_met &= print_verdict(record, target);
+    for (const auto& [subject, text] : record.notes) {
+      std::cout << "         " << subject << ": " << text << '\n';
+    }
   }
   return all_met;
 }

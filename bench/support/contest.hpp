@@ -50,6 +50,9 @@ struct Contest {
 
 void enter(Contest contest);
 
+/// A line to print beside the present contest. It replaces any other on that subject.
+void add_note(const std::string& subject, const std::string& text);
+
 /// Prints every ratio against its target. Returns whether all were met.
 bool print_verdicts();
 

@@ -19,8 +19,6 @@ std::jthread on_far_core(Work work) {
   });
 }
 
-double cache_line_round_trip_ns();
-
 using Time = std::chrono::steady_clock::time_point;
 inline Time now() { return std::chrono::steady_clock::now(); }
 inline double ns_between(Time start, Time end) {

@@ -1,44 +1,26 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <filesystem>
+#include <future>
 #include <vector>
 
-#include "io/journal/blocks.hpp"
-#include "io/reactor/descriptor.hpp"
+#include "bench/support/contest.hpp"
+#include "bench/support/cores.hpp"
+#include "tools/doctor/probes.hpp"
 
 namespace segue::bench {
 
-/// A directory beside the benchmark's program, since /tmp may be in memory. It goes when this does.
-class Scratch {
- public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
+using doctor::BareFile;
 
-  [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
+/// Beside the benchmark's program, since /tmp may be in memory.
+inline constexpr const char* scratch_place = SEGUE_SCRATCH;
 
- private:
-  std::filesystem::path path_;
-};
-
-/// The least that making bytes safe can cost: a write over old bytes, and a flush.
-class BareFile {
- public:
-  enum class Cache : std::uint8_t { used, bypassed };
-  BareFile(Cache cache, std::size_t write_bytes, std::size_t writes);
-
-  /// Writes over the whole file once more, on the far core.
-  [[nodiscard]] std::vector<double> flush_times_ns() const;
-
- private:
-  Scratch scratch_;
-  io::Descriptor file_;
-  journal::Blocks bytes_;
-  std::size_t write_bytes_;
-  std::size_t writes_;
-};
+/// Of one pass over the file, on the far core.
+inline double median_flush_ns(const BareFile& file) {
+  std::vector<double> times = std::async(std::launch::async, [&file] {
+                                pin_to(far_core());
+                                return file.flush_times_ns();
+                              }).get();
+  return percentile(times, 0.5);
+}
 
 }  // namespace segue::bench

@@ -14,9 +14,27 @@
 
 #include "bench/support/contest.hpp"
 #include "bench/support/cores.hpp"
+#include "bench/support/disk.hpp"
 #include "bench/support/sockets.hpp"
 
 namespace segue::bench {
+namespace {
+
+std::string configure(std::uint16_t from, std::uint16_t to, const RelaySettings& settings,
+                      const std::filesystem::path& data_dir) {
+  const auto point = [](const char* mode, const char* type, std::uint16_t port,
+                        const std::string& more) {
+    return text::join("[[point]]\nname = '", mode, "'\ntype = '", type, "'\nmode = '", mode,
+                      "'\naddress = '127.0.0.1:", port, "'\n", more, "\n");
+  };
+  return text::join("[engine]\ndata_dir = '", data_dir.string(), "'\n",
+                    settings.has_journal ? "" : "durability = 'memory'\n", settings.engine, "\n",
+                    point("input", "tcp-server", from, settings.input),
+                    point("output", "tcp-client", to, settings.output),
+                    "[[route]]\nname = 'Relay'\ninputs = ['input']\noutputs = ['output']\n");
+}
+
+}  // namespace
 
 Server::Server(std::vector<std::string> command, const std::string& configuration) {
   const io::Descriptor file(memfd_create("configuration", 0));
@@ -72,21 +90,11 @@ double Server::peak_megabytes() const {
   return kibibytes * 1024 / 1e6;
 }
 
-Server segue_relay(std::uint16_t from, std::uint16_t to, const RelaySettings& settings) {
-  const auto point = [](const char* mode, const char* type, std::uint16_t port,
-                        const std::string& more) {
-    return text::join("[[point]]\nname = '", mode, "'\ntype = '", type, "'\nmode = '", mode,
-                      "'\naddress = '127.0.0.1:", port, "'\n", more, "\n");
-  };
-  return {
-      {SEGUE_PROGRAM, "run"},
-      text::join("[engine]\n",
-                 settings.data_dir.empty() ? "durability = 'memory'"
-                                           : "data_dir = '" + settings.data_dir.string() + "'",
-                 "\n", settings.engine, "\n", point("input", "tcp-server", from, settings.input),
-                 point("output", "tcp-client", to, settings.output),
-                 "[[route]]\nname = 'Relay'\ninputs = ['input']\noutputs = ['output']\n")};
-}
+Relay::Relay(std::uint16_t from, std::uint16_t to, const RelaySettings& settings)
+    : Scratch(scratch_place),
+      Server({SEGUE_PROGRAM, "run"},
+             configure(from, to, settings, settings.data_dir.empty() ? path() : settings.data_dir)),
+      data_dir_(settings.data_dir.empty() ? path() : settings.data_dir) {}
 
 Server haproxy_relay(std::uint16_t from, std::uint16_t to, std::size_t buffer_bytes) {
   return {{SEGUE_HAPROXY, "-db", "-f"},

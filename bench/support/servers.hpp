@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/reactor/descriptor.hpp"
+#include "tools/files.hpp"
 
 namespace segue::bench {
 
@@ -32,14 +33,26 @@ class Server {
   io::Descriptor output_;
 };
 
-/// Each relays from a port of its own to one of ours. The settings are lines of TOML.
+/// The settings are lines of TOML.
 struct RelaySettings {
-  std::filesystem::path data_dir{};  ///< Empty for no journal.
+  bool has_journal = false;
   std::string engine{};
   std::string input{};
   std::string output{};
+  std::filesystem::path data_dir{};  ///< By default, one that goes with the relay.
 };
-Server segue_relay(std::uint16_t from, std::uint16_t to, const RelaySettings& settings);
+
+/// The program, relaying from a port of its own to one of ours.
+class Relay : private Scratch, public Server {
+ public:
+  Relay(std::uint16_t from, std::uint16_t to, const RelaySettings& settings);
+
+  [[nodiscard]] const std::filesystem::path& data_dir() const noexcept { return data_dir_; }
+
+ private:
+  std::filesystem::path data_dir_;
+};
+
 Server haproxy_relay(std::uint16_t from, std::uint16_t to, std::size_t buffer_bytes);
 Server nats_server(std::uint16_t port, const std::string& more = "");
 

@@ -147,7 +147,7 @@ std::size_t Journal::poll() {
 }
 
 std::size_t Journal::step() {
-  clock_.now();
+  const Ticks start = clock_.now();
   std::size_t work = state_ != StoreState::failed ? 1 : 0;  // Failing gives the workers some.
   guard([&] {
     std::size_t done = take_pages();
@@ -162,6 +162,7 @@ std::size_t Journal::step() {
     work = done;
   });
   if (state_ == StoreState::failed) next_tidy_ = clock_.last() + clock_.ticks(poll_interval);
+  if (work > 0) busy_ns_.add(clock_.ns(clock_.now() - start));
   return work + mailbox_.run();
 }
 
@@ -279,8 +280,8 @@ void Journal::publish() {
 }
 
 StoreStatus Journal::status() const {
-  return {state_,         waiting_.value(), failed_.value(),     held_count_.value(),
-          bytes_.value(), flushes_.value(), flush_ns_.snapshot()};
+  return {state_,         waiting_.value(), failed_.value(),      held_count_.value(),
+          bytes_.value(), flushes_.value(), flush_ns_.snapshot(), busy_ns_.value()};
 }
 
 void Journal::call(const std::function<void()>& job) {

@@ -91,7 +91,7 @@ class Journal final : public Store {
   Mailbox mailbox_;
   std::atomic<std::int64_t> will_look_at_ns_ = 0;  // Until then, a delivery need not ring.
   std::atomic<StoreState> state_ = StoreState::working;
-  perf::Counter waiting_, failed_, held_count_, bytes_, flushes_;
+  perf::Counter waiting_, failed_, held_count_, bytes_, flushes_, busy_ns_;
   perf::Histogram<> flush_ns_;
   std::mutex thread_mutex_;
   std::thread thread_;

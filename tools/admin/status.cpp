@@ -63,6 +63,7 @@ Json summarise(const Status& status) {
         {"waiting", store->waiting},
         {"bytes", store->bytes},
         {"flushes", store->flushes},
+        {"busy_ns", store->busy_ns},
         {"flush_ns", describe(store->flush_ns)}};
   }
   return summary;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 #include <stdexcept>
-#include <thread>
 #include <utility>
 
 #include <segue/graph.hpp>
@@ -126,11 +125,6 @@ std::uint64_t EngineTarget::send(Serial first, std::uint64_t count) {
   }
   books.take(first.stream, serial.sequence - first.sequence);
   return serial.sequence - first.sequence;
-}
-
-// Consumers cannot be waited for together. A worker that shares this CPU must get its turn.
-void EngineTarget::await(std::chrono::nanoseconds timeout) {
-  if (timeout.count() > 0) std::this_thread::yield();
 }
 
 bool EngineTarget::serve() {

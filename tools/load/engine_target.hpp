@@ -44,7 +44,7 @@ class EngineTarget final : public Target {
   [[nodiscard]] End end() const override { return far_end_ ? End::arrived : End::finished; }
   [[nodiscard]] bool sends_replies() const override { return false; }
   std::uint64_t send(Serial first, std::uint64_t count) override;
-  void await(std::chrono::nanoseconds timeout) override;
+  void await(std::chrono::nanoseconds /*timeout*/) override {}  // Consumers are polled.
   bool serve() override;
   bool is_at_rest() override;
 

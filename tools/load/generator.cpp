@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <thread>
 #include <utility>
 
 #include <segue/text.hpp>
@@ -186,7 +187,12 @@ class Run {
     if (has_sent) count_as_busy();
     target_.await(time_to_spare());
     books_.looked_at = now_ = now();
-    if (target_.serve()) count_as_busy();
+    if (target_.serve()) {
+      count_as_busy();
+    } else if (!has_sent && !step_.spins) {
+      std::this_thread::yield();  // Or a target that shares this CPU would wait for a tick.
+      now_ = now();
+    }
     const std::uint64_t reached = books_.answered + books_.passed + books_.arrived;
     if (std::exchange(reached_, reached) != reached) last_progress_ = now_;
     for (const std::size_t stream : books_.answered_streams) owe(stream, 0);

@@ -37,7 +37,7 @@ class Target {
   /// Sends up to `count` messages, from `first` on, and returns how many. Throws `Broken`.
   virtual std::uint64_t send(Serial first, std::uint64_t count) = 0;
 
-  /// Returns once there may be something to serve, or after `timeout`.
+  /// May wait up to `timeout` for something to serve.
   virtual void await(std::chrono::nanoseconds timeout) = 0;
 
   /// Returns whether there was anything. Throws `Broken`.

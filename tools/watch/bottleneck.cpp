@@ -43,7 +43,7 @@ class Inquiry {
           &Inquiry::throttled_input}) {
       if (Finding finding = (this->*suspect)()) return std::move(*finding);
     }
-    return {.finding = "none; no queue stands and no worker is saturated"};
+    return {.finding = "none; no queue stands, and nothing is saturated"};
   }
 
  private:
@@ -176,13 +176,16 @@ class Inquiry {
 
   [[nodiscard]] Finding busy_journal() const {
     const Json journal = interval_["engine"].value("journal", Json());
-    // The rest of its thread's time goes on making what it writes.
-    if (journal.is_null() || journal["busy_share"] < 0.6) return {};
+    if (journal.is_null() || journal["busy_share"] < saturation) return {};
+    const bool is_waiting = 2 * number(journal["flush_share"]) > number(journal["busy_share"]);
     return {
         {.kind = "journal",
-         .finding = text::join("the journal waits for the disk ", percent(journal["busy_share"]),
-                               " of the time, at ", figures::time(journal["p50_ns"]), " a flush"),
-         .advice = "More messages under way share a flush. Otherwise it needs a faster disk."}};
+         .finding = text::join("the journal is busy ", percent(journal["busy_share"]),
+                               " of the time, and writes and flushes for ",
+                               percent(journal["flush_share"])),
+         .advice = is_waiting
+                       ? "More messages under way share a flush. Otherwise it needs a faster disk."
+                       : "Leave its thread a CPU, or let messages take fewer steps."}};
   }
 
   [[nodiscard]] Finding busy_worker() const {

@@ -118,7 +118,8 @@ Json journal_of(const Span& span, double seconds) {
   Json object = span.keep({"state", "waiting", "bytes"});
   span.add_rates(object, {"flushes"});
   const perf::Distribution times = span["flush_ns"].distribution();
-  object["busy_share"] =
+  object["busy_share"] = std::min(span.rate("busy_ns") / 1e9, 1.0);
+  object["flush_share"] =
       std::min(times.mean() * static_cast<double>(times.count()) / 1e9 / seconds, 1.0);
   add_percentiles(object, times);
   return object;

@@ -60,7 +60,8 @@ std::string summary_of(const Json& engine) {
   std::string line = text::join("Errors ", engine["errors"], ", held ", engine["held"], ". ");
   if (!engine.contains("journal")) return line + "No journal.";
   const Json& journal = engine["journal"];
-  line += text::join("Journal ", text::size(journal["bytes"]), ", ", amount(journal["flushes"]),
+  line += text::join("Journal ", text::size(journal["bytes"]), ", busy ",
+                     figures::percent(journal["busy_share"]), ", ", amount(journal["flushes"]),
                      " flushes/s");
   if (journal["p50_ns"].is_null()) return line + ".";
   return text::join(line, ", p50 ", time(journal["p50_ns"]), ", p99 ", time(journal["p99_ns"]),
@@ -187,8 +188,9 @@ std::vector<Line> lay_out(const Bottleneck& bottleneck, Size size) {
 }
 
 std::vector<Line> lay_out(const Json& interval, const Bottleneck& bottleneck, Size size) {
-  std::vector<Line> lines = lay_out(bottleneck, size);
-  lines.insert(lines.begin(), {summary_of(interval["engine"])});
+  std::vector<Line> lines;
+  add_wrapped(lines, summary_of(interval["engine"]), Look::plain, size);
+  std::ranges::move(lay_out(bottleneck, size), std::back_inserter(lines));
   std::vector<Line> notes(1);
   for (const std::string& note : unavailable_counters(interval)) {
     add_wrapped(notes, note, Look::faint, size);

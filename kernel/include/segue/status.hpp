@@ -77,6 +77,7 @@ struct StoreStatus {
   std::uint64_t bytes = 0;  ///< On disk.
   std::uint64_t flushes = 0;
   perf::Distribution flush_ns{};  ///< Each with its write.
+  std::uint64_t busy_ns = 0;      ///< Of its thread, flushes included.
 };
 
 /// Stored messages for a route or output that the topology no longer has.
