@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <string>
 
 #include "bench/rows/rows.hpp"
 #include "bench/support/contest.hpp"
@@ -20,17 +21,16 @@ double microseconds(const perf::Distribution& times_ns, double percent) {
   return static_cast<double>(times_ns.percentile(percent)) / 1e3;
 }
 
-/// Gives each message back, and does nothing else.
-void echo(const Descriptor& socket) {
+/// Answers each message with as much as an acknowledgement has, and does nothing else.
+void answer_all(const Descriptor& socket) {
+  const std::string answer = "\x0B" + std::string(100, 'x') + "\x1C\r";
   std::array<char, 4096> buffer{};
-  for (ssize_t size = 0; (size = recv(socket.get(), buffer.data(), buffer.size(), 0)) > 0;) {
-    send_all(socket, {buffer.data(), static_cast<std::size_t>(size)});
-  }
+  while (recv(socket.get(), buffer.data(), buffer.size(), 0) > 0) send_all(socket, answer);
 }
 
 double round_trip_us() {
   const Descriptor listener = listen_on_free_port();
-  const std::jthread far_end = on_far_core([&listener] { echo(accept_one(listener)); });
+  const std::jthread far_end = on_far_core([&listener] { answer_all(accept_one(listener)); });
   Traffic traffic({.sending = {.reply = load::Reply::any}, .far_end = {}}, port_of(listener),
                   listener, 0);
   return microseconds(traffic.run(messages).latency_ns, 50);

@@ -1,5 +1,7 @@
 #include "kernel/host/outlets.hpp"
 
+#include <algorithm>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -12,6 +14,34 @@ namespace {
 [[gnu::cold, gnu::noinline]] void reject_for_exception(Output& output, Message&& message) {
   output.reject({.message = std::move(message), .cause = current_exception_text()});
 }
+
+/// Fetches bodies from the core that wrote them, a few messages ahead of the callback that reads
+/// them. They go to the second cache, which has many more misses under way than the first.
+class Forerunner {
+ public:
+  explicit Forerunner(const Batch& messages) noexcept
+      : left_(messages.bytes() > messages.size() * detail::thread_gap ? messages.size() : 0),
+        next_(left_ > 0 ? &messages.front() : nullptr) {
+    for (std::size_t lead = 0; lead < distance && left_ > 0; ++lead) step();
+  }
+
+  void step() noexcept {
+    if (left_ == 0) return;
+    const std::size_t size = std::min<std::size_t>(next_->size, most_bytes);
+    for (std::size_t at = detail::cache_line; at < size; at += detail::cache_line) {
+      __builtin_prefetch(next_->body + at, 0, 2);
+    }
+    next_ = next_->next;
+    --left_;
+  }
+
+ private:
+  static constexpr std::size_t distance = 4;
+  static constexpr std::size_t most_bytes = 2048;  // From there on, the processor takes over.
+
+  std::size_t left_;
+  const Envelope* next_;
+};
 
 }  // namespace
 
@@ -66,19 +96,15 @@ void CallbackOutlet<Argument>::offer_timed(Batch& messages) {
   if (messages.empty()) return;
   Clock& clock = output_.worker().clock();
   const std::size_t offered = messages.size();
+  const std::int64_t arrival_ns = std::midpoint(messages.front().arrival_ns, messages.back().arrival_ns);
   const Ticks start = clock.now();
-  if (output_.passes_on()) {
-    deliver_and_pass_on(messages);
-  } else {
-    // The one in the middle, or the sample would be the batch's best or its worst.
-    Batch earlier = messages.take((offered + 1) / 2);
-    const std::int64_t arrival_ns = earlier.back().arrival_ns;
-    deliver(earlier);
-    output_.latency().sample(arrival_ns, output_.worker());
-    if (output_.is_running()) deliver(messages);
-    messages.prepend(std::move(earlier));
+  output_.passes_on() ? deliver_and_pass_on(messages) : deliver(messages);
+  const std::uint64_t elapsed_ns = clock.ns(clock.now() - start);
+  if (!output_.passes_on()) {  // As of the message in the middle, which has not waited for all.
+    const auto later_ns = static_cast<std::int64_t>(elapsed_ns * (offered - 1) / (2 * offered));
+    output_.latency().sample(arrival_ns + later_ns, output_.worker());
   }
-  calls_.timed_ns.add(clock.ns(clock.now() - start));
+  calls_.timed_ns.add(elapsed_ns);
   calls_.timed_calls.add(offered - messages.size());
 }
 
@@ -94,7 +120,8 @@ template <class Argument>
   Ledger& ledger = output_.worker().ledger();
   std::size_t delivered = messages.size();
   std::size_t bytes = messages.bytes();
-  while (!messages.empty()) {
+  for (Forerunner forerunner(messages); !messages.empty();) {
+    forerunner.step();
     Message message = messages.pop();
     const Charge charge = Charge::of(message);
     const std::size_t size = message.body().size();
