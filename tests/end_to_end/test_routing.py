@@ -176,10 +176,10 @@ class Live(ProgramTest):
         Receiver(self.receiver)
         Sender(self.port).send(3)
         self.wait_until_delivered(but=2)
-        self.assertEqual(self.listed("status")[-2]["priority"], "high")
+        self.assertEqual(self.listed("status")[5]["priority"], "high")
         self.operate("reload")
         self.wait_until_delivered()
-        self.assertEqual(self.listed("status")[-2]["priority"], "normal")
+        self.assertEqual(self.listed("status")[5]["priority"], "normal")
         self.stop(process)
 
     def test_a_request_is_answered_before_a_stop_on_disk(self) -> None:
