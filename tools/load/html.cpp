@@ -70,9 +70,9 @@ std::string headline(const Json& report) {
   }
   const bool is_sound = std::ranges::all_of(
       report["steps"], [](const Json& each) { return each["complaints"].empty(); });
-  html += !is_sound                  ? card("Loss, order and damage", "Faults", "bad")
-          : step["end"] == "arrived" ? card("Loss, order and damage", "No faults")
-                                     : card("Loss, order and damage", "Not checked");
+  html += !is_sound                  ? card("Delivery", "Faults", "bad")
+          : step["end"] == "arrived" ? card("Delivery", "No faults")
+                                     : card("Delivery", "Not checked");
   html += "</dl>\n";
   if (const std::string finding = finding_of(report); !finding.empty()) {
     html += element("p", finding);

@@ -16,6 +16,8 @@ namespace {
 using figures::Row;
 using Look = Line::Look;
 
+constexpr std::size_t rows_for_notes = 20;
+
 std::string amount(const Json& value) { return value.is_null() ? "-" : figures::amount(value); }
 std::string time(const Json& ns) { return ns.is_null() ? "-" : figures::time(ns); }
 
@@ -193,7 +195,7 @@ std::vector<Line> lay_out(const Json& interval, const Bottleneck& bottleneck, Si
   std::ranges::move(lay_out(bottleneck, size), std::back_inserter(lines));
   std::vector<Line> notes(1);
   for (const std::string& note : unavailable_counters(interval)) {
-    add_wrapped(notes, note, Look::faint, size);
+    if (size.rows >= rows_for_notes) add_wrapped(notes, note, Look::faint, size);
   }
   std::array tables{workers_of(interval, bottleneck), routes_of(interval, bottleneck),
                     points_of(interval, bottleneck)};
