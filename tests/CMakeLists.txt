@@ -81,4 +81,5 @@ if(SEGUE_PROGRAM)
     set_tests_properties(end_to_end.${suite} PROPERTIES
                          ENVIRONMENT "SEGUE_PROGRAM=$<TARGET_FILE:segue>;SEGUE_SANITIZE=${SEGUE_SANITIZE}")
   endforeach()
+  set_tests_properties(end_to_end.test_load PROPERTIES RUN_SERIAL ON) # It judges by the clock.
 endif()

@@ -8,4 +8,4 @@ preset=${1:-release}
 tools/install-deps.sh
 cmake --preset "$preset" --log-level=WARNING
 cmake --build --preset "$preset"
-ctest --preset "$preset" "${@:2}"
+ctest --preset "$preset" --parallel "$(nproc)" "${@:2}"

@@ -37,7 +37,7 @@ void show(const std::string& contestant, const Json& status) {
 }  // namespace
 
 void show_counters(const std::string& contestant, const Engine& engine) {
-  show(contestant, admin::describe(engine));
+  show(contestant, describe(admin::Reading(engine)));
 }
 
 void show_counters(const std::string& contestant, const Relay& relay) {

@@ -89,12 +89,12 @@ void Headroom::tell(StoreState before) const {
 
 Store::Allowance Headroom::allowance() const noexcept {
   const std::uint64_t spare = free_ - std::min(free_, kept_free_);
-  const std::size_t share = spare / 4 / context_.workers;  // Routes may multiply what comes in.
+  const std::size_t share = spare / tuning::input_parts / context_.workers;
   return {.unflushed_bytes = state_ == StoreState::working
                                  ? std::clamp<std::size_t>(share, 1, tuning::allowance_bytes)
                                  : 0,
           .message_bytes = std::max(spare + retention_.history_bytes(), min_free_ / 2),
-          .route_bytes = (spare / 64) + 1};
+          .route_bytes = (spare / tuning::route_parts) + 1};
 }
 
 }  // namespace segue::journal

@@ -168,8 +168,11 @@ std::size_t Journal::step() {
 
 // Pages that are not yet taken will need room that still shows as free.
 std::size_t Journal::answer() {
-  const bool must_wait = untaken_bytes_ > (state_ == StoreState::working ? 16 * route_bytes() : 0);
-  return parking_.answer(must_wait ? StoreState::out_of_space : state_.load(), route_bytes());
+  using enum Parking::Routes;
+  const bool is_working = state_ == StoreState::working;
+  const bool must_wait = state_ == StoreState::out_of_space ||
+                         untaken_bytes_ > (is_working ? tuning::refills_ahead * route_bytes() : 0);
+  return parking_.answer(must_wait ? none : is_working ? all : one, route_bytes());
 }
 
 std::size_t Journal::take_pages() {

@@ -1,7 +1,6 @@
 #include "io/journal/parking.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 #include "io/journal/tuning.hpp"
@@ -42,7 +41,7 @@ void Parking::on_entry(Label queue, std::uint64_t position) {
   Lot& own = lot(queue);
   const std::uint64_t next_flush = archive_.log().flushes() + 1;
   if (std::exchange(own.safe_after, next_flush) != next_flush) own.unsafe_from = position;
-  last_entry_at_ = clock_.last();
+  own.moved_at = clock_.last();
 }
 
 void Parking::park(MessageId id, const Resident& resident, Message&& message) {
@@ -87,10 +86,10 @@ void Parking::recall(Request& request) {
   if (std::erase(requests_, &request) > 0) send_back(request);
 }
 
-std::size_t Parking::answer(StoreState state, std::size_t route_bytes) {
-  const Request* favoured = state == StoreState::low_on_space ? next_of_routes() : nullptr;
+std::size_t Parking::answer(Routes routes, std::size_t route_bytes) {
+  const Request* favoured = routes == Routes::one ? next_of_routes() : nullptr;
   return std::erase_if(requests_, [&](Request* request) {
-    if (request->forwards && state != StoreState::working && request != favoured) return false;
+    if (request->forwards && routes != Routes::all && request != favoured) return false;
     if (!fill(*request,
               request->forwards ? std::min(request->bytes, route_bytes) : request->bytes)) {
       return false;
@@ -125,14 +124,20 @@ const Request* Parking::next_of_routes() {
 }
 
 // Such a route may not be asking because it is slow, and still has messages in memory. It may also
-// be stopped or be gathering a batch, so it is waited for only while something moves.
-bool Parking::is_route_behind(std::uint64_t flush) const {
-  if (clock_.last() - last_entry_at_ > clock_.ticks(tuning::route_patience)) return false;
+// be stopped or be gathering a batch, so it is waited for only while its queue changes.
+bool Parking::is_route_behind(std::uint64_t flush) {
   const Catalog& catalog = archive_.catalog();
-  return std::ranges::any_of(std::views::iota(Label{0}, Label(lots_.size())), [&](Label queue) {
-    return lots_[queue].safe_after > flush && catalog.queue(queue).size > 0 &&
-           StoredName::parse(catalog.name(queue)).kind == ComponentKind::route;
-  });
+  for (Label queue = 1; queue < lots_.size(); ++queue) {
+    Lot& own = lots_[queue];
+    const std::uint64_t size = own.safe_after > flush ? catalog.queue(queue).size : 0;
+    if (size == 0) continue;
+    if (std::exchange(own.seen_size, size) != size) own.moved_at = clock_.last();
+    if (clock_.last() - own.moved_at < clock_.ticks(tuning::route_patience) &&
+        StoredName::parse(catalog.name(queue)).kind == ComponentKind::route) {
+      return true;
+    }
+  }
+  return false;
 }
 
 /// Returns whether there is an answer.

@@ -41,12 +41,12 @@ class Parking {
   void ask(Request& request);
   void recall(Request& request);
 
-  /// Answers those that it can, and returns how many.
-  ///
-  /// What routes do takes room before it frees any. So they get no more than `route_bytes` at a
-  /// time. When space is low only one is served, or the first routes of a chain would use up what
-  /// the last need. Out of space, none is.
-  std::size_t answer(StoreState state, std::size_t route_bytes);
+  /// What routes do takes room before it frees any. When space is low only one is served, or the
+  /// first routes of a chain would use up what the last need.
+  enum class Routes : std::uint8_t { all, one, none };
+
+  /// Answers those that it can, and returns how many. A route gets no more than `route_bytes`.
+  std::size_t answer(Routes routes, std::size_t route_bytes);
 
   /// As `Store::read`.
   std::vector<QueuedMessage> read(Label queue, Shelf::Cursor& cursor);
@@ -69,12 +69,16 @@ class Parking {
     // Entries from this position on are safe only after this many flushes.
     std::uint64_t unsafe_from = 0;
     std::uint64_t safe_after = 0;
+
+    // When the queue was last seen to change.
+    Ticks moved_at = 0;
+    std::uint64_t seen_size = 0;
   };
 
   Lot& lot(Label queue);
   Message unkeep(Lot& own) noexcept;
   const Request* next_of_routes();
-  [[nodiscard]] bool is_route_behind(std::uint64_t flush) const;
+  bool is_route_behind(std::uint64_t flush);
   bool fill(Request& request, std::size_t limit);
   Message fetch(Label queue, std::uint64_t position, const Request& request);
 
@@ -86,7 +90,6 @@ class Parking {
   std::deque<Lot> lots_;  // By label.
   std::size_t kept_bytes_ = 0;
   Ticks reading_until_ = 0;
-  Ticks last_entry_at_ = 0;
   std::vector<Request*> requests_;
 };
 

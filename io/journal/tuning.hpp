@@ -46,6 +46,13 @@ inline constexpr std::chrono::milliseconds cache_time{500};
 /// While the disk is full, outputs go on until their unwritten records number this many.
 inline constexpr std::size_t most_stalled_notes = 500'000;
 
+/// Routes may multiply what they are given. So inputs may have only one part in so many of the
+/// spare room under way, and a route only one in so many in hand. No route gets more while the
+/// pages of so many of its refills wait to be written.
+inline constexpr std::size_t input_parts = 4;
+inline constexpr std::size_t route_parts = 64;
+inline constexpr std::size_t refills_ahead = route_parts / input_parts;
+
 /// On a nearly full disk, how long a route waits for one behind it that makes no progress.
 inline constexpr std::chrono::seconds route_patience{2};
 

@@ -85,10 +85,9 @@ void CallbackOutlet<Argument>::deliver_and_pass_on(Batch& messages) {
 
 template <class Argument>
 void CallbackOutlet<Argument>::offer(Batch& offered) {
-  if (output_.passes_on() || output_.latency().is_due(offered.size(), output_.worker().clock())) {
-    [[unlikely]] { return offer_timed(offered); }
-  }
-  deliver(offered);
+  const bool is_timed =
+      output_.passes_on() || output_.latency().is_due(offered.size(), output_.worker().clock());
+  is_timed ? offer_timed(offered) : deliver(offered);
 }
 
 template <class Argument>
@@ -96,7 +95,8 @@ void CallbackOutlet<Argument>::offer_timed(Batch& messages) {
   if (messages.empty()) return;
   Clock& clock = output_.worker().clock();
   const std::size_t offered = messages.size();
-  const std::int64_t arrival_ns = std::midpoint(messages.front().arrival_ns, messages.back().arrival_ns);
+  const std::int64_t arrival_ns =
+      std::midpoint(messages.front().arrival_ns, messages.back().arrival_ns);
   const Ticks start = clock.now();
   output_.passes_on() ? deliver_and_pass_on(messages) : deliver(messages);
   const std::uint64_t elapsed_ns = clock.ns(clock.now() - start);

@@ -36,7 +36,7 @@ void Route::install(Wiring wiring) {
   filters_ = std::move(wiring.filters);
   exits_ = std::move(wiring.exits);
   has_steps_ = !steps_.empty();
-  if (filters_.empty()) next_timing_ = never;
+  if (filters_.empty()) next_timed_message_ = next_timing_ = never;
   if (const Step* first = entry_.last.step) expect_to_touch({first, first->filter.get()});
 
   bool has_parallel = false;
@@ -75,7 +75,8 @@ void Route::hurry() {
 
 void Route::add_to(ComponentStatus& status) const {
   Stage::add_to(status);
-  status.queued += gathered_.value();
+  status.gathered = gathered_.value();
+  status.queued += status.gathered;
   status.turns = turns_.value();
   for (const Step& step : steps_) {
     if (step.exit != nullptr) continue;
@@ -185,7 +186,9 @@ std::size_t Route::take_turn(std::size_t limit) {
       walk_.follow(until);
     }
     if (std::exchange(is_timing_, false)) {
-      next_timing_ = worker().gauges().next_timing(count - messages.size());
+      const std::size_t timed = count - messages.size();
+      next_timing_ = worker().gauges().next_timing(timed);
+      next_timed_message_ = traffic().messages.value() + (timed * tuning::timing_stride);
     }
   } else if (!messages.empty()) {
     run_straight(messages);

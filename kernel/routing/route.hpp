@@ -105,8 +105,9 @@ class alignas(detail::cache_line) Route final : public Stage {
   std::size_t end_turn(Batch& rest, std::size_t messages, std::size_t bytes);
 
   /// Only the walk times filters, so such a turn takes it.
-  [[nodiscard]] bool is_due_for_timing() const noexcept {
-    return worker().clock().last() >= next_timing_;
+  [[nodiscard]] bool is_due_for_timing() noexcept {
+    return worker().clock().last() >= next_timing_ ||
+           traffic().messages.value() >= next_timed_message_;
   }
   std::size_t take_wary_turn(std::size_t limit);
   [[nodiscard]] bool needs_care(const Batch& messages) const;
@@ -133,6 +134,7 @@ class alignas(detail::cache_line) Route final : public Stage {
   bool has_steps_ = false;
   std::atomic<bool> is_wary_;  // Of anything that the straight path does not look for.
   Ticks next_timing_ = 0;
+  std::uint64_t next_timed_message_ = 0;
   perf::Counter turns_;
   Connectors entry_;
 

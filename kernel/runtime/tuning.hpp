@@ -112,7 +112,10 @@ inline constexpr std::size_t throttle_runs = 1024;
 inline constexpr microseconds rest_after_timing{25};
 inline constexpr std::size_t least_timed_messages = 32;
 
-/// However short its rest, an output samples its latency once in so many messages. Otherwise the
+/// However long its rest, a route times one message in so many.
+inline constexpr std::size_t timing_stride = 1024;
+
+/// However long its rest, an output samples its latency once in so many messages. Otherwise the
 /// burst that follows a stall could pass unseen.
 inline constexpr std::size_t latency_stride = 256;
 

@@ -98,6 +98,10 @@ class Load(ProgramTest):
         self.relay(damage)
         self.load(*self.far_end, "--messages", 200, "--changed")
 
+    def test_what_the_target_had_queued_before_is_no_fault(self) -> None:
+        self.relay(lambda number, frame: [message(7)] * (number == 0) + [frame])
+        self.assertIn("from before this run", self.load(*self.far_end, "--messages", 200)["remarks"][-1])
+
     def test_refusals_silence_and_a_closed_connection_fail_the_run(self) -> None:
         def refuse(near: socket.socket) -> None:
             for frame in frames(near):
@@ -168,7 +172,7 @@ class Load(ProgramTest):
         self.assertEqual(page.read_text().count("<svg"), 2)
         compared = segue("load", "compare", saved, saved, "--json")
         verdicts = {json.loads(line)["verdict"] for line in compared.stdout.splitlines()}
-        self.assertEqual(verdicts, {"within the noise"})
+        self.assertEqual(verdicts - {"too noisy to tell"}, {"within the noise"})
         self.assertIn("is not a run", segue("load", "compare", saved, page).stderr)
 
     def test_it_says_when_it_was_the_limit(self) -> None:

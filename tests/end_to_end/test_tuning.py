@@ -49,7 +49,7 @@ class Tuning(ProgramTest):
         self.assertEqual(self.await_bottleneck("stopped")["component"], "#Main/Results")
 
     def test_top_names_a_needless_crossing(self) -> None:
-        self.run_under_load("crossing", "--rate", 500)
+        self.run_under_load("crossing", "--rate", "3k", "--window", 32)
         self.assertEqual(self.await_bottleneck("crossing")["component"], "#Main/Deliver")
 
     def test_top_leaves_a_terminal_as_it_was(self) -> None:
@@ -77,20 +77,31 @@ class Tuning(ProgramTest):
         for counter in worker["cpu_counters"].values():
             self.assertNotEqual("per_message" in counter, "unavailable" in counter)
 
-    def test_tune_finds_the_crossing_and_touches_no_endpoint_or_data(self) -> None:
+    def test_tune_finds_the_crossing_and_touches_no_endpoint(self) -> None:
         config = self.configure("crossing", self.receiver.getsockname()[1])
-        config.write_text(config.read_text().replace('durability = "memory"', ""))
         self.enterContext(socket.create_server(("127.0.0.1", self.port)))
-        result = segue("tune", config, "--duration", "200ms", "--scratch", self.folder, "--json")
+        result = segue("tune", config, "--duration", "200ms", "--json")
         self.assertEqual(result.returncode, 0, result.stderr)
         first, *others, advice = map(json.loads, result.stdout.splitlines())
         self.assertEqual(first["bottleneck"]["cause"], "crossing")
         for setting in ["workers", "placement", "idle", "batch_size"]:
             self.assertTrue(any(each[setting] != first[setting] for each in others), setting)
         self.assertEqual(advice["toml"].startswith("[engine]"), not first["is_best"])
-        self.assertEqual(list(self.folder.iterdir()), [config])
         self.receiver.setblocking(False)
         self.assertRaises(BlockingIOError, self.receiver.accept)
+
+    def test_a_journal_in_process_is_kept_elsewhere_and_removed(self) -> None:
+        config = self.relay_configuration()
+        result = segue("load", "--config", config, "--messages", 100, "--scratch", self.folder)
+        self.assertIn("flushes/s", result.stdout, result.stderr)
+        self.assertEqual(list(self.folder.iterdir()), [config])
+
+    def test_an_open_batch_does_not_hold_up_a_run(self) -> None:
+        config = self.configure("plain", 1)
+        batch = 'filter = [{ type = "batch", delimiter = "+", messages = 100, within = "1h" }]'
+        config.write_text(config.read_text() + batch)
+        result = segue("load", "--config", config, "--messages", 250, "--timeout", "5s")
+        self.assertEqual(result.returncode, 0, result.stdout)
 
     def test_doctor_heeds_the_configuration(self) -> None:
         self.relay_configuration(engine="cpus = [1000]")

@@ -22,7 +22,9 @@ T choose(const Json& request, const char* field, const config::Keywords<T>& keyw
   throw std::invalid_argument(text::join(field, " must be one of ", choices));
 }
 
-Json status(const Service& service, const Json& /*request*/) { return describe(service.engine); }
+Json status(const Service& service, const Json& /*request*/) {
+  return describe(Reading(service.engine));
+}
 
 Json start(const Service& service, const Json& request) {
   const auto name = request.at("name").get<std::string>();

@@ -17,11 +17,6 @@ void add(Json& object, const Group& counters) {
   for (const auto& [name, member] : Group::fields()) object[name] = counters.*member;
 }
 
-template <class Number>
-Json ratio(Number part, Number whole) {
-  return whole > 0 ? Json(static_cast<double>(part) / static_cast<double>(whole)) : Json();
-}
-
 Json describe_throttle(const ThrottleOptions& throttle) {
   if (throttle.messages == ThrottleOptions::unlimited) return nullptr;
   return {{"messages", throttle.messages},
@@ -71,9 +66,8 @@ Json summarise(const Status& status) {
 
 }  // namespace
 
-Json describe(const Engine& engine) {
-  const std::vector<perf::CpuCounts> counts = engine.cpu_counts();
-  const Status status = engine.status();
+Json describe(const Reading& reading) {
+  const auto& [counts, status] = reading;
   Json answer{{"engine", summarise(status)}};
   for (const char* list : {"points", "routes", "orphans", "workers"}) answer[list] = Json::array();
   for (const ComponentStatus& point : status.points) answer["points"].push_back(describe(point));
@@ -100,6 +94,7 @@ Json describe(const ComponentStatus& status) {
               {"port", status.port},
               {"admitted", status.admitted},
               {"queued", status.queued},
+              {"gathered", status.gathered},
               {"oldest_ns", status.oldest ? Json(status.oldest->count()) : Json()}};
   add(object, status.traffic);
   add(object, status.incidents);

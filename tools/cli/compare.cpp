@@ -18,12 +18,21 @@ Json read_report(const std::string& file) try {
   const auto is_shallow = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
     return depth < 32;
   };
-  Json report = Json::parse(read_text_file(file, std::size_t{256} << 20), is_shallow, false);
-  if (!report.is_object() || !report.contains("segue_load")) {
+  Json report = Json::parse(read_text_file(file, std::size_t{256} << 20), is_shallow);
+  if (!report.is_object() || !report.value("segue_load", Json()).is_number()) {
     throw FileError("it is not a run that segue load --save has written");
   }
   if (report["segue_load"] != load::report_version) throw FileError("it is from a later version");
+  for (const Json& step : report.at("steps")) {
+    if (!step.at("complaints").empty()) {
+      throw FileError("that run failed, so its figures mean nothing");
+    }
+  }
   return report;
+} catch (const Json::parse_error& error) {
+  throw std::runtime_error(text::join(
+      file, ": it is not a run that segue load --save has written; the JSON breaks off at byte ",
+      error.byte));
 } catch (const FileError& error) {
   throw std::runtime_error(file + ": " + error.what());
 }
@@ -42,16 +51,12 @@ figures::Row row_of(const Json& change) {
 }
 
 void warn_of(const std::string& file, const Json& report) {
-  const Json& steps = report.at("steps");
-  const auto warn_if = [&](auto holds, const char* what) {
-    if (std::ranges::any_of(steps, holds)) {
-      std::cerr << "warning: " << text::printable(file) << what;
-    }
+  const auto was_limited = [](const Json& step) {
+    return step.at("generator").at("was_the_limit") == true;
   };
-  warn_if([](const Json& step) { return !step.at("complaints").empty(); },
-          " is of a run that failed\n");
-  warn_if([](const Json& step) { return step.at("generator").at("was_the_limit") == true; },
-          " has a step in which the generator was the limit\n");
+  if (std::ranges::none_of(report.at("steps"), was_limited)) return;
+  std::cerr << "warning: " << text::printable(file)
+            << " has a step in which the generator was the limit\n";
 }
 
 }  // namespace
@@ -73,6 +78,12 @@ int compare_loads(const std::string& before, const std::string& after, bool json
   }
   if (json) return exit_success;
   for (const std::string& line : figures::tabulate(rows, 2)) std::cout << line << '\n';
+  if (std::ranges::any_of(changes, [](const Json& each) {
+        return each["verdict"] == "better" || each["verdict"] == "worse";
+      })) {
+    std::cout << "\nThe noise is that within each run. Repeat both to rule out a change in the "
+                 "machine.\n";
+  }
   return exit_success;
 } catch (const Json::exception& error) {
   throw std::runtime_error(text::join("a saved run has been changed: ", error.what()));

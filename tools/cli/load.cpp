@@ -10,7 +10,6 @@
 #include "tools/load/report.hpp"
 #include "tools/load/search.hpp"
 #include "tools/load/socket_target.hpp"
-#include "tools/watch/screen.hpp"
 
 namespace segue::cli {
 namespace {
@@ -40,19 +39,6 @@ Protocol complete(Protocol protocol, const Protocol& otherwise) {
 Reply reply_of(const Protocol& protocol) {
   if (protocol.ack == "hl7") return Reply::hl7;
   return protocol.ack == "any" ? Reply::any : Reply::none;
-}
-
-void print(const std::vector<figures::Row>& rows) {
-  if (rows.size() < 2) return;
-  std::cout << '\n';
-  for (const std::string& line : figures::tabulate(rows, 1)) std::cout << line << '\n';
-}
-
-void print_paragraph(const std::string& words) {
-  if (!words.empty()) std::cout << '\n';
-  for (const std::string& line : figures::wrap(text::printable(words), 100)) {
-    std::cout << line << '\n';
-  }
 }
 
 class Session {
@@ -96,7 +82,7 @@ class Session {
     ticker_.clear();
     if (!options_.save.empty()) write_file(options_.save, admin::to_line(report_) + "\n");
     if (!options_.html.empty()) write_file(options_.html, load::to_html(report_));
-    options_.json ? void(std::cout << admin::to_line(report_) << '\n') : tell();
+    std::cout << (options_.json ? admin::to_line(report_) + '\n' : load::to_text(report_));
     return is_well_ ? exit_success : exit_failure;
   }
 
@@ -130,6 +116,7 @@ class Session {
 
   void connect() {
     allow_all_descriptors();
+    berth_.emplace(std::vector{allowed_cpus().back()});  // An engine's first worker takes that one.
     std::optional<load::FarEnd> far_end;
     if (has_far_end_) {
       far_end = {framing_of(receiving_.framing, options_), reply_of(receiving_), bytes(),
@@ -168,6 +155,7 @@ class Session {
     if (options_.delay) settings["delay"] = text::duration(*options_.delay);
     if (options_.p99) settings["p99"] = text::duration(*options_.p99);
     if (options_.spin) settings["spin"] = true;
+    if (options_.changed) settings["changed"] = true;
     return settings;
   }
 
@@ -182,7 +170,13 @@ class Session {
     load::Result result =
         load::run(*target_, {.messages = 1, .timeout = options_.timeout.value_or(60s)},
                   observer("the first message"));
-    if (result.faults.lost > 0) result.failure += "; does it deliver to " + options_.listen + "?";
+    if (result.faults.lost > 0) {
+      result.failure = "the first message did not come through; does the target deliver to " +
+                       options_.listen + ", and keep its id?";
+    } else {
+      leftovers_ = std::exchange(result.faults.unknown, 0);
+    }
+    result.seconds = 0;  // It is no measurement.
     if (!result.is_sound() || result.was_interrupted) note(result);
     return is_well_;
   }
@@ -207,54 +201,28 @@ class Session {
     step_.rate = rate;
     const load::Observer watching = observer(rate ? figures::amount(*rate) + "/s" : "closed loop");
     if (engine_ == nullptr) return note(load::run(*target_, step_, watching));
-    counted_ = run_counted(*engine_, step_, watching);
-    note(counted_->result);
+    const load::Counted counted = run_counted(*engine_, step_, watching);
+    note(counted.result);
     Json& step = report_["steps"].back();
-    step.update({{"counters", counted_->interval}, {"bottleneck", describe(counted_->bottleneck)}});
+    if (!counted.interval.is_null()) {
+      step.update({{"counters", counted.interval}, {"bottleneck", describe(counted.bottleneck)}});
+    }
     if (const std::string cause = engine_->first_failure(); !cause.empty()) {
       step["complaints"].push_back("the engine reported errors, first " + cause);
       is_well_ = false;
     }
-    return counted_->result;
+    return counted.result;
   }
 
   load::Result note(load::Result result) {
     report_["steps"].push_back(describe(result));
+    if (leftovers_ > 0) {
+      report_["steps"].back()["remarks"].push_back(
+          figures::exact(leftovers_) +
+          " messages from before this run came first, and were acknowledged and discarded.");
+    }
     is_well_ &= result.is_sound() && !result.was_interrupted;
     return result;
-  }
-
-  void tell() const {
-    const Json& steps = report_["steps"];
-    const Json& step = load::main_step(report_);
-    const double rate = step["rate"];
-    std::cout << figures::amount(rate) << " messages a second ("
-              << text::size(static_cast<std::uint64_t>(rate * script_.mean_bytes())) << "/s), "
-              << (step["offered_rate"].is_null() ? "in a closed loop"
-                                                 : "offered " + load::title_of(step))
-              << ", over " << figures::time(1e9 * step["seconds"].get<double>()) << '\n';
-    print(load::percentile_table(step));
-    if (steps.size() > 1) print(load::step_table(report_));
-    print_paragraph(load::finding_of(report_));
-    if (counted_ && steps.size() == 1) {
-      std::cout << '\n';
-      for (const watch::Line& line :
-           lay_out(counted_->interval, counted_->bottleneck, {.rows = 60})) {
-        std::cout << line.text << '\n';
-      }
-    }
-    for (const Json& remark : step["remarks"]) print_paragraph(remark);
-    std::string complaints;
-    for (const Json& complaint : steps.back()["complaints"]) {
-      complaints += (complaints.empty() ? "FAILED: " : "; ") + complaint.get<std::string>();
-    }
-    std::uint64_t sent = 0;
-    for (const Json& each : steps) sent += each["sent"].get<std::uint64_t>();
-    print_paragraph(is_well_ && has_far_end_
-                        ? text::join("All ", figures::exact(sent),
-                                     " messages arrived once and in order",
-                                     options_.changed ? "." : ", byte for byte.")
-                        : complaints);
   }
 
   const LoadOptions& options_;
@@ -265,9 +233,10 @@ class Session {
   const load::Script script_;
   Ticker ticker_;
   load::Step step_;
+  std::optional<load::Berth> berth_;
+  std::uint64_t leftovers_ = 0;
   std::unique_ptr<load::Target> target_;
   load::EngineTarget* engine_ = nullptr;
-  std::optional<load::Counted> counted_;
   Json report_;
   bool is_well_ = true;
 };

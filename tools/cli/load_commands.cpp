@@ -125,15 +125,16 @@ std::vector<CLI::Option*> add_wire(CLI::App& command, LoadOptions& options) {
 void add_pace(CLI::App& command, LoadOptions& options) {
   add_count(command, "--window", options.window, 1e9,
             "Unanswered messages on each connection (default 1; 10k without replies)");
-  CLI::Option* rate =
-      command.add_option("--rate")
-          ->description("Messages a second, or a list as 1k,5k,20k (default: a closed loop)")
-          ->type_name("N")
-          ->delimiter(',')
-          ->take_all()
-          ->each([&options](const std::string& written) {
-            options.rates.push_back(parse_amount("--rate", written, 1e9));
-          });
+  const auto parse_rates = [&options](const std::vector<std::string>& list) {
+    for (const std::string& each : list) options.rates.push_back(parse_amount("--rate", each, 1e9));
+  };
+  CLI::Option* rate = command
+                          .add_option_function<std::vector<std::string>>(
+                              "--rate", parse_rates,
+                              "Messages a second, or a list as 1k,5k,20k (default: a closed loop)")
+                          ->type_name("N")
+                          ->delimiter(',')
+                          ->allow_extra_args(false);
   CLI::Option* p99 =
       add_duration(command, "--p99", options.p99, "Search for the highest rate that holds this p99")
           ->excludes(rate);

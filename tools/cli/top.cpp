@@ -55,6 +55,16 @@ void draw(const Json& interval, watch::Size size) {
   std::cout << frame << "\x1B[J" << std::flush;
 }
 
+/// Replaces `status`, and returns the interval since. Null while the engine is away.
+Json read_on(const Remote& remote, Json& status) try {
+  const Json before = std::exchange(status, remote.get("status"));
+  const bool is_same_run =
+      !before.is_null() && before["engine"]["uptime_ns"] < status["engine"]["uptime_ns"];
+  return is_same_run ? watch::interval_of(before, status) : Json();
+} catch (const std::runtime_error&) {
+  return status = nullptr;
+}
+
 int show_live(const Remote& remote, std::chrono::nanoseconds length) {
   Json status = remote.get("status");
   const Signals signals;
@@ -64,8 +74,10 @@ int show_live(const Remote& remote, std::chrono::nanoseconds length) {
   auto next_reading = steady_clock::now() + std::min<decltype(length)>(length, 200ms);
   while (text::lower(terminal.await_key(50ms)) != 'q' && signals.wait(0) == 0) {
     if (steady_clock::now() >= next_reading) {
-      const Json before = std::exchange(status, remote.get("status"));
-      interval = watch::interval_of(before, status);
+      interval = read_on(remote, status);
+      if (interval.is_null()) {
+        std::cout << "\x1B[H\x1B[JWaiting for the engine; q quits" << std::flush;
+      }
       next_reading = steady_clock::now() + length;
       drawn = {};
     }

@@ -12,8 +12,8 @@ namespace segue::doctor {
 enum class Verdict : std::uint8_t {
   ok,
   note,     ///< Worth knowing, and often cannot be helped.
-  warning,  ///< It costs speed.
-  problem,  ///< It puts messages at risk, or keeps the engine from running.
+  warning,  ///< It costs speed, or is a risk that depends on the site.
+  problem,  ///< It would lose messages, or keep the engine from running.
 };
 
 struct Finding {

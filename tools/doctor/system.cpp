@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <system_error>
 #include <tuple>
 
@@ -38,15 +39,16 @@ Finding check_uring() {
 }
 
 Finding check_counters() {
-  std::string missing;
-  std::string reason;
+  std::map<std::string, std::string> missing;  // By the reason.
   for (const auto& [name, value, note] : perf::CpuCounters().read()) {
-    if (value) continue;
-    missing += text::join(missing.empty() ? "" : ", ", name);
-    if (reason.empty()) reason = note;
+    if (!value) missing[note] += text::join(missing[note].empty() ? "" : ", ", name);
   }
   if (missing.empty()) return {"CPU counters", Verdict::ok, "all are available"};
-  return {"CPU counters", Verdict::note, missing + " are unavailable: " + reason,
+  std::string text;
+  for (const auto& [reason, names] : missing) {
+    text += text::join(text.empty() ? "" : "; ", names, " are unavailable: ", reason);
+  }
+  return {"CPU counters", Verdict::note, text,
           "Only tuning misses them. They need sysctl kernel.perf_event_paranoid=1, and a virtual "
           "machine needs its PMU turned on."};
 }

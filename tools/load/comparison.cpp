@@ -43,9 +43,9 @@ Json describe(const std::string& step, const std::string& figure, const Change& 
           {"before", change.before},
           {"after", change.after},
           {"noise", change.noise},
-          {"verdict", change.is_noise() ? "within the noise"
-                      : is_better       ? "better"
-                                        : "worse"}};
+          {"verdict", !change.is_noise()                 ? (is_better ? "better" : "worse")
+                      : change.noise > change.before / 2 ? "too noisy to tell"
+                                                         : "within the noise"}};
 }
 
 }  // namespace

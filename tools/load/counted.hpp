@@ -17,10 +17,11 @@ struct Counted {
 };
 
 inline Counted run_counted(EngineTarget& target, const Step& step, Observer observer) {
-  std::vector<admin::Json> marks;
-  observer.on_mark = [&] { marks.push_back(admin::describe(target.engine())); };
+  std::vector<admin::Reading> marks;
+  observer.on_mark = [&] { marks.emplace_back(target.engine()); };
   Counted counted{.result = run(target, step, observer)};
-  counted.interval = watch::interval_of(marks.at(0), marks.at(1));
+  if (marks.empty()) return counted;
+  counted.interval = watch::interval_of(describe(marks.at(0)), describe(marks.at(1)));
   counted.bottleneck = find_bottleneck(counted.interval, watch::Outputs::stand_ins);
   return counted;
 }

@@ -95,6 +95,10 @@ EngineTarget::EngineTarget(const Script& script, config::Configuration configura
     }
   };
   engine_.emplace(std::move(configuration.topology), std::move(options));
+  std::vector<int> taken;
+  const Status status = engine_->status();
+  for (const WorkerStatus& worker : status.workers) taken.push_back(worker.cpu.value());
+  berth_.emplace(taken);
   for (const std::size_t point : inputs) {
     entrances_.push_back({point, engine_->producer(graph.nodes[point].name)});
   }
@@ -173,7 +177,11 @@ void EngineTarget::count_finished() {
   std::uint64_t queued = 0;
   for (const Entrance& entrance : entrances_) admitted += status.points[entrance.point].admitted;
   for (const ComponentStatus& point : status.points) queued += point.queued;
-  for (const ComponentStatus& route : status.routes) queued += route.queued;
+  is_gathering_ = false;
+  for (const ComponentStatus& route : status.routes) {
+    queued += route.queued - route.gathered;  // An open batch may wait for hours.
+    is_gathering_ |= route.gathered > 0;
+  }
   if (!far_end_) books.passed = std::max(books.passed, admitted - std::min(admitted, queued));
   if (status.error_queue_size + status.hold_queue_size > kept_failures) {
     engine().errors().remove({});
@@ -183,6 +191,6 @@ void EngineTarget::count_finished() {
   next_count_ = end + std::max(count_interval, 10 * (end - books.looked_at));
 }
 
-bool EngineTarget::is_at_rest() { return engine_.value().drain({}) && !serve(); }
+bool EngineTarget::is_at_rest() { return (is_gathering_ || engine_.value().drain({})) && !serve(); }
 
 }  // namespace segue::load

@@ -12,6 +12,7 @@
 
 #include "tools/config/configuration.hpp"
 #include "tools/files.hpp"
+#include "tools/load/berth.hpp"
 #include "tools/load/target.hpp"
 
 namespace segue::load {
@@ -74,10 +75,12 @@ class EngineTarget final : public Target {
   std::string first_failure_;
   std::optional<Scratch> scratch_;
   std::optional<Engine> engine_;
+  std::optional<Berth> berth_;
   std::vector<Entrance> entrances_;
   std::vector<Consumer> exits_;
   std::vector<Message> received_;
   Moment next_count_ = 0;
+  bool is_gathering_ = false;
 };
 
 }  // namespace segue::load

@@ -116,6 +116,11 @@ class Run {
     return must_arrive ? books_.sent - books_.arrived : 0;
   }
 
+  /// While the first message waits behind an older backlog, that is the only sign of life.
+  [[nodiscard]] std::uint64_t unknown_arrivals() const noexcept {
+    return books_.sent == 1 ? books_.faults.unknown : 0;
+  }
+
   /// Moves from phase to phase. Returns false when the step is over.
   bool follow_plan() {
     if (phase_ == Phase::warming_up && now_ >= books_.timed_from) begin_measuring();
@@ -131,6 +136,11 @@ class Run {
     const bool has_all_passed = completed() == books_.sent && books_.answered == books_.sent;
     if (has_all_passed && phase_ != Phase::draining) last_progress_ = now_;
     if (now_ - last_progress_ > step_.timeout.count()) {
+      // If all was answered, it is the last messages that are lost, and nothing has stalled.
+      if (phase_ == Phase::draining && books_.answered == books_.sent && missing() > 0) {
+        return false;
+      }
+      has_timed_out_ = true;
       throw Broken(text::join("the target made no progress for ", text::duration(step_.timeout)));
     }
     if (phase_ != Phase::draining || !has_all_passed) return true;
@@ -152,14 +162,14 @@ class Run {
     phase_ = Phase::measuring;
     if (observer_.on_mark) observer_.on_mark();
     measured_from_ = now_ = now();
+    if (step_.warm_up.count() > 0 && !step_.messages) books_.timed_from = now_;
     completed_before_ = completed();
     busy_ns_ = 0;
     slice_odometer_.reset(now_, completed());
   }
 
   void end_measuring() {
-    if (phase_ == Phase::warming_up) begin_measuring();
-    phase_ = Phase::draining;
+    if (std::exchange(phase_, Phase::draining) == Phase::warming_up) return;
     const auto elapsed_ns = static_cast<double>(std::max<Moment>(now_ - measured_from_, 1));
     result_.seconds = elapsed_ns / 1e9;
     result_.rate = static_cast<double>(completed() - completed_before_) / result_.seconds;
@@ -167,7 +177,11 @@ class Run {
     if (step_.rate) {
       // Leaving these out would hide a stall that lasts to the end.
       result_.unsent = fallen_due_ - sent();
-      record_spread(latency(), 0, now_ - due(sent()), result_.unsent);
+      for (std::size_t index = 0; index < lanes_.size(); ++index) {
+        const Books::Stream& stream = books_.streams[index];
+        const Moment first_due = stream.timeline.due(stream.sent).value_or(now_);
+        record_spread(latency(), 0, now_ - first_due, lanes_[index].owed);
+      }
     }
     if (observer_.on_mark) observer_.on_mark();
   }
@@ -193,7 +207,8 @@ class Run {
       std::this_thread::yield();  // Or a target that shares this CPU would wait for a tick.
       now_ = now();
     }
-    const std::uint64_t reached = books_.answered + books_.passed + books_.arrived;
+    const std::uint64_t reached =
+        books_.answered + books_.passed + books_.arrived + unknown_arrivals();
     if (std::exchange(reached_, reached) != reached) last_progress_ = now_;
     for (const std::size_t stream : books_.answered_streams) owe(stream, 0);
     books_.answered_streams.clear();
@@ -285,7 +300,10 @@ class Run {
     result_.offered_rate = step_.rate;
     result_.sent = sent();
     result_.faults = books_.faults;
-    if (!result_.was_interrupted) {
+    if (!result_.failure.empty() && !has_timed_out_) {  // These may yet have come.
+      const std::uint64_t under_way = books_.sent - completed();
+      if (under_way > 0) result_.failure += text::join(", with ", under_way, " under way");
+    } else if (!result_.was_interrupted) {
       result_.faults.lost = missing() - std::min(missing(), books_.faults.refused);
       if (target_.sends_replies()) result_.faults.unanswered = books_.sent - books_.answered;
     }
@@ -313,6 +331,7 @@ class Run {
   std::uint64_t fallen_due_ = 0;
 
   Phase phase_ = Phase::warming_up;
+  bool has_timed_out_ = false;
   Moment start_ = 0;
   Moment now_ = 0;
   Moment measured_from_ = 0;
@@ -330,8 +349,11 @@ class Run {
 }  // namespace
 
 bool Result::has_kept_up() const noexcept {
-  const double slack = std::max(0.02 * offered_rate.value_or(0) * seconds, 2.0);
-  return (offered_rate.value_or(0) - rate) * seconds <= slack;
+  // Without a warm-up, nothing can come through until the first message has.
+  const double slack_seconds =
+      (0.02 * seconds) + (static_cast<double>(latency_ns.percentile(0)) / 1e9);
+  const double offered = offered_rate.value_or(0);
+  return (offered - rate) * seconds <= (offered * std::min(slack_seconds, seconds / 4)) + 2;
 }
 
 bool Result::is_limited_by_generator() const noexcept {

@@ -52,8 +52,8 @@ struct Slice {
 
 struct Result {
   std::optional<double> offered_rate{};
-  double seconds = 0;
-  double rate = 0;  ///< Of the messages that came to their end in that time.
+  double seconds = 0;  ///< Zero if it ended while warming up.
+  double rate = 0;     ///< Of the messages that came to their end in that time.
 
   std::uint64_t sent = 0;    ///< With the warm-up.
   std::uint64_t unsent = 0;  ///< Still due at the end. Each is timed up to that moment.

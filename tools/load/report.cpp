@@ -7,6 +7,7 @@
 #include <segue/text.hpp>
 
 #include "tools/admin/status.hpp"
+#include "tools/watch/screen.hpp"
 
 namespace segue::load {
 namespace {
@@ -36,7 +37,14 @@ std::vector<std::string> complaints_of(const Result& result) {
 std::vector<std::string> remarks_on(const Result& result) {
   std::vector<std::string> remarks;
   if (result.was_interrupted) remarks.emplace_back("The run was interrupted.");
-  if (result.offered_rate && !result.has_kept_up() && result.is_sound()) {
+  if (result.seconds == 0) return remarks;
+  if (result.end == Target::End::finished && result.latency_ns.empty() && result.sent > 100) {
+    remarks.emplace_back("No message reached an output.");
+  } else if (result.latency_ns.count() < 100 && result.is_sound()) {
+    remarks.emplace_back(
+        "Under 100 messages were timed, which is too few to go by. Run for longer.");
+  }
+  if (result.offered_rate && !result.has_kept_up() && (result.is_sound() || result.unsent > 0)) {
     remarks.push_back(text::join(
         "The rate was not held. ", figures::exact(result.unsent),
         " messages were still due at the end, and count with the time that they had waited."));
@@ -59,6 +67,22 @@ std::string percentile_of(const perf::Distribution& times, double percent) {
   return is_known ? figures::time(static_cast<double>(times.percentile(percent))) : "-";
 }
 
+std::string verdict_of(const Json& report) {
+  std::string complaints;
+  std::uint64_t sent = 0;
+  bool is_all_checked = true;
+  for (const Json& step : report["steps"]) {
+    for (const Json& complaint : step["complaints"]) {
+      complaints += (complaints.empty() ? "FAILED: " : "; ") + complaint.get<std::string>();
+    }
+    sent += step["sent"].get<std::uint64_t>();
+    is_all_checked &= step["end"] == "arrived" && step["interrupted"] == false;
+  }
+  if (!complaints.empty() || !is_all_checked) return complaints;
+  return text::join("All ", figures::exact(sent), " messages arrived once and in order",
+                    report["settings"].contains("changed") ? "." : ", byte for byte.");
+}
+
 }  // namespace
 
 Json describe(const Result& result) {
@@ -68,6 +92,7 @@ Json describe(const Result& result) {
             {"sent", result.sent},
             {"unsent", result.unsent},
             {"kept_up", result.has_kept_up()},
+            {"interrupted", result.was_interrupted},
             {"end", end_names.at(static_cast<std::size_t>(result.end))},
             {"complaints", complaints_of(result)},
             {"remarks", remarks_on(result)}};
@@ -92,7 +117,7 @@ const Json& main_step(const Json& report) {
   const Json found = report.value(Json::json_pointer("/search/rate"), Json());
   return *std::ranges::max_element(report.at("steps"), {}, [&](const Json& step) {
     return std::pair(found.is_number() && step["offered_rate"] == found,
-                     step["rate"].get<double>());
+                     step["seconds"] > 0 ? step["rate"].get<double>() : -1);
   });
 }
 
@@ -141,6 +166,43 @@ std::string finding_of(const Json& report) {
   return search.at("rate").is_null() ? "No rate held " + limit + "."
                                      : text::join("The highest rate that held ", limit, " is ",
                                                   rate_of(search["rate"]), ".");
+}
+
+std::string to_text(const Json& report) {
+  constexpr watch::Size size{.columns = 100, .rows = 60};
+  const Json& step = main_step(report);
+  const double rate = step["rate"];
+  const double bytes = rate * report["settings"]["message_bytes"].get<double>();
+  std::string told = text::join(
+      figures::amount(rate), " messages a second (", text::size(static_cast<std::uint64_t>(bytes)),
+      "/s), ", step["offered_rate"].is_null() ? "in a closed loop" : "offered " + title_of(step),
+      ", over ", figures::time(1e9 * step["seconds"].get<double>()), "\n");
+  if (step["seconds"] == 0) told = "Nothing was measured.\n";
+  const auto add = [&told](const std::vector<std::string>& lines) {
+    if (!lines.empty()) told += '\n';
+    for (const std::string& line : lines) told += line + '\n';
+  };
+  const auto say = [&](const std::string& words) {
+    add(figures::wrap(text::printable(words), size.columns));
+  };
+  if (const std::vector<Row> rows = percentile_table(step);
+      rows.size() > 1 && step["seconds"] > 0) {
+    add(figures::tabulate(rows, 1));
+  }
+  if (report["steps"].size() > 1) {
+    add(figures::tabulate(step_table(report), 1));
+  } else if (step.contains("counters")) {
+    const watch::Bottleneck bottleneck =
+        find_bottleneck(step["counters"], watch::Outputs::stand_ins);
+    told += '\n';
+    for (const watch::Line& line : lay_out(step["counters"], bottleneck, size)) {
+      told += line.text + '\n';
+    }
+  }
+  say(finding_of(report));
+  for (const Json& remark : step["remarks"]) say(remark);
+  say(verdict_of(report));
+  return told;
 }
 
 }  // namespace segue::load

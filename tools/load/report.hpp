@@ -30,6 +30,9 @@ std::vector<figures::Row> step_table(const Json& report);
 /// What a search has found, in a sentence. Empty if there was none.
 std::string finding_of(const Json& report);
 
+/// For a terminal.
+std::string to_text(const Json& report);
+
 /// A page that needs no other file and runs no script.
 std::string to_html(const Json& report);
 

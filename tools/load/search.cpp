@@ -27,7 +27,7 @@ std::optional<double> search(const Measure& measure, std::chrono::nanoseconds p9
   const Result flat_out = measure(std::nullopt);
   bool may_go_on = flat_out.is_sound() && !flat_out.was_interrupted && flat_out.rate > 0;
   std::optional<double> best;
-  double too_high = flat_out.rate * (1 + search_resolution);
+  double too_high = flat_out.rate;
   const auto attempt = [&](double roughly) {
     const double rate = round_off(roughly);
     const Result result = measure(rate);

@@ -19,6 +19,8 @@ namespace {
 /// Enough to pay for a system call, and little enough to stay in the cache.
 constexpr std::size_t chunk_bytes = std::size_t{256} << 10;
 
+constexpr std::size_t most_reads = 16;
+
 constexpr std::size_t largest_frame = max_message_bytes;
 
 bool must_wait() { return errno == EAGAIN || errno == EINTR; }
@@ -140,7 +142,9 @@ bool SocketTarget::serve() {
       if (accepted) add_receiver(std::move(accepted));
       continue;
     }
-    if ((event.events & ~std::uint32_t{EPOLLOUT}) != 0) read(link);
+    // Reading comes before sending more, so that the target does not wait for its receiver.
+    const bool is_readable = (event.events & ~std::uint32_t{EPOLLOUT}) != 0;
+    for (std::size_t reads = 0; is_readable && reads < most_reads && read(link);) ++reads;
     if (link.socket) write(link);
   }
   while (!withheld_.empty() && withheld_.front().until <= books.looked_at) {
@@ -157,11 +161,12 @@ bool SocketTarget::serve() {
   return !ready_.empty();
 }
 
-void SocketTarget::read(Link& link) {
+/// Returns whether there may be more.
+bool SocketTarget::read(Link& link) {
   const ssize_t size = recv(link.socket.get(), buffer_.data(), buffer_.size(), 0);
-  if (size == 0) return close(link, "was closed by the target");
-  if (size < 0) return must_wait() ? void() : close(link, "broke (" + last_error() + ")");
-  if (link.role == Role::sender && !sends_replies()) return;
+  if (size == 0) close(link, "was closed by the target");
+  if (size < 0 && !must_wait()) close(link, "broke (" + last_error() + ")");
+  if (size <= 0 || (link.role == Role::sender && !sends_replies())) return false;
   books.looked_at = now();
   wall_ns_ = std::chrono::system_clock::now().time_since_epoch().count();
   link.reader.read({buffer_.data(), static_cast<std::size_t>(size)}, [&](const io::Cut& cut) {
@@ -174,6 +179,7 @@ void SocketTarget::read(Link& link) {
     }
     return true;
   });
+  return size > std::ssize(buffer_) / 4;
 }
 
 void SocketTarget::take_reply(const Link& link, std::string_view frame) {

@@ -93,7 +93,7 @@ class SocketTarget final : public Target {
 
   Link& add(io::Descriptor socket, Role role);
   void write(Link& link);
-  void read(Link& link);
+  bool read(Link& link);
   void take_reply(const Link& link, std::string_view frame);
   void take_message(Link& link, std::string_view frame);
   void close(Link& link, const std::string& how);

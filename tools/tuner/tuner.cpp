@@ -52,6 +52,8 @@ bool lift_throttles(Declarations& declarations) {
   return had_any;
 }
 
+std::size_t spread(const Settings& settings, std::size_t route) { return route % settings.workers; }
+
 void apply(const Settings& settings, config::Configuration& configuration) {
   configuration.options.workers = settings.workers;
   configuration.options.idle = settings.idle;
@@ -61,7 +63,7 @@ void apply(const Settings& settings, config::Configuration& configuration) {
   rehearsal::forget_placement(declarations);
   if (settings.placement == Placement::automatic) return;
   for (std::size_t turn = 0; RouteDeclaration & route : declarations.routes) {
-    route.options.worker = turn++ % settings.workers;
+    route.options.worker = spread(settings, turn++);
   }
 }
 
@@ -174,7 +176,7 @@ class Tuner {
       note(
           "Messages failed, so these may not be the figures of real traffic. Name files of real "
           "messages after the configuration. The first: " +
-          cause);
+          cause + ".");
     }
   }
 
@@ -207,7 +209,7 @@ class Tuner {
     }
     if (settings.placement == Placement::automatic) return toml;
     for (std::size_t turn = 0; const RouteDeclaration& route : declarations.routes) {
-      toml += text::join("# Add `worker = ", turn++ % settings.workers, "` to the route #",
+      toml += text::join("# Add `worker = ", spread(settings, turn++), "` to the route #",
                          text::printable(route.locker + "/" + route.name), "\n");
     }
     return toml;

@@ -24,6 +24,9 @@ constexpr double standing_ns = 50e6;
 /// Work of less than this for each message is not worth taking to another core.
 constexpr double worth_crossing_ns = 1500;
 
+/// Fewer a second than this hold nothing back.
+constexpr double few_crossings = 1000;
+
 double number(const Json& value) { return value.is_null() ? 0 : value.get<double>(); }
 std::string name_of(const Json& component) { return component.at("name"); }
 
@@ -39,7 +42,7 @@ class Inquiry {
   [[nodiscard]] Bottleneck conclude() const {
     for (const auto suspect :
          {&Inquiry::full_disk, &Inquiry::slow_filter, &Inquiry::held_up_output, &Inquiry::stopped,
-          &Inquiry::needless_crossing, &Inquiry::busy_journal, &Inquiry::busy_worker,
+          &Inquiry::busy_journal, &Inquiry::needless_crossing, &Inquiry::busy_worker,
           &Inquiry::throttled_input}) {
       if (Finding finding = (this->*suspect)()) return std::move(*finding);
     }
@@ -69,6 +72,10 @@ class Inquiry {
     const std::string state =
         interval_.value(Json::json_pointer("/engine/journal/state"), "working");
     if (state == "working") return {};
+    if (state == "failed") {
+      return {
+          {.kind = "journal", .finding = "the journal has failed", .advice = "The log says why."}};
+    }
     return {{.kind = "journal",
              .finding = "the journal is " + state + ", so inputs are paused",
              .advice = "Free some space in the data directory, or deliver or delete its backlog."}};
@@ -101,7 +108,11 @@ class Inquiry {
     const Json* output = worst([this](const Json& each) {
       const bool is_suspect = each["state"] == "running" && each["kind"] == "point" &&
                               (outputs_ == Outputs::real || each["is_throttled"]);
-      return is_suspect && number(each["oldest_ns"]) > standing_ns ? number(each["queued"]) : 0;
+      // The age alone could be from further up, so the queue must take as long to clear.
+      const double clearing_ns =
+          1e9 * number(each["queued"]) / std::max(number(each["messages"]), 1e-9);
+      const bool stands = std::min(number(each["oldest_ns"]), clearing_ns) > standing_ns;
+      return is_suspect && stands ? number(each["queued"]) : 0;
     });
     if (output == nullptr) return {};
     const std::string name = name_of(*output);
@@ -163,7 +174,8 @@ class Inquiry {
     if (worst([](const Json& each) { return each["priority"] == "realtime"; }) != nullptr) {
       return {};  // Those are kept apart on purpose.
     }
-    const Json* taker = worst([](const Json& each) { return number(each["crossed"]); });
+    const Json* taker =
+        worst([](const Json& each) { return number(each["crossed"]) - few_crossings; });
     if (taker == nullptr || !is_underused(worker_of(*taker))) return {};
     return {{.kind = "crossing",
              .component = name_of(*taker),

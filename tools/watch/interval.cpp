@@ -9,6 +9,8 @@
 namespace segue::watch {
 namespace {
 
+using admin::ratio;
+
 /// One object of the status at two moments.
 class Span {
  public:
@@ -64,8 +66,6 @@ class Span {
   const Json& after_;
   double seconds_;
 };
-
-Json ratio(double part, double whole) { return whole > 0 ? Json(part / whole) : Json(); }
 
 void add_percentiles(Json& object, const perf::Distribution& times) {
   object["p50_ns"] = times.empty() ? Json() : Json(times.percentile(50));
@@ -142,6 +142,14 @@ Json interval_of(const Json& before, const Json& after) {
     Json& components = interval[kind + "s"] = Json::array();
     for (const Span& each : all[kind + "s"].pair_by("name")) {
       components.emplace_back(Json{{"kind", kind}}).update(component_of(each));
+    }
+  }
+  // A sample that was interrupted can claim more time than there was.
+  double all_busy = 0;
+  for (const Json& worker : interval["workers"]) all_busy += worker["busy_share"].get<double>();
+  for (Json& route : interval["routes"]) {
+    for (Json& filter : route["filters"]) {
+      filter["share"] = std::min(filter["share"].get<double>(), all_busy);
     }
   }
   return interval;

@@ -37,6 +37,7 @@ struct ComponentStatus {
   ThrottleOptions throttle_in{};
   ThrottleOptions throttle_out{};
   std::uint64_t queued = 0;       ///< Messages waiting in a route or output.
+  std::uint64_t gathered = 0;     ///< Those of them that are in an open batch.
   std::uint64_t admitted = 0;     ///< Of a point's messages, those that came from outside.
   std::uint64_t budget_used = 0;  ///< Bytes that an input's messages hold.
   std::uint16_t port = 0;         ///< Where a server listens, also when port 0 was asked for.

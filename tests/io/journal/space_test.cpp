@@ -129,5 +129,21 @@ TEST_F(Space, ThatRunsShortPausesInputsAndLetsOutputsDrain) {
   EXPECT_THAT(log, HasSubstr("the disk is nearly full"));
 }
 
+TEST_F(Space, ThatRunsShortLetsNoStoppedRouteHoldUpAnotherForLong) {
+  const auto declare = [this] {
+    declare_relay();
+    topology.route("Idle").from("In").to("Out").declaration().startup = Startup::manual;
+    topology.declarations().routes[0].startup = Startup::manual;
+  };
+  reopen(declare);
+  send_mebibytes(4);
+  options.min_free_bytes = std::uint64_t{1} << 60;
+  reopen(declare);
+  engine().queue("Idle").redirect({.limit = 1}, "Idle");
+  engine().start("Main");
+  pass(3s, 500ms);
+  EXPECT_THAT(bodies(), SizeIs(64));
+}
+
 }  // namespace
 }  // namespace segue::test
