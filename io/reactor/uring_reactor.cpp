@@ -20,6 +20,8 @@ void require(int result) {
   if (result < 0) throw std::system_error(-result, std::generic_category(), "io_uring");
 }
 
+}  // namespace
+
 class Ring {
  public:
   Ring() {
@@ -92,8 +94,6 @@ class ReceiveBuffers {
 
   std::unique_ptr<Memory> memory_ = std::make_unique_for_overwrite<Memory>();
 };
-
-}  // namespace
 
 /// A socket has at most two requests with the kernel: its task, and one send. Two sends on one
 /// socket could run in either order.

@@ -65,7 +65,7 @@ Selection selection_to_change(const Json& request) {
   return selection_of(request);
 }
 
-Json describe(const QueuedMessage& entry) {
+Json describe_entry(const QueuedMessage& entry) {
   return {{"id", std::to_string(entry.message.id())},
           {"origin_id", std::to_string(entry.message.origin_id())},
           {"time", to_text(entry.time)},
@@ -90,7 +90,7 @@ Json list(const Queue& queue, const Json& request) {
     if (answer["messages"].size() == limit) {
       answer["next"] = entry.position;
     } else {
-      answer["messages"].push_back(describe(entry));
+      answer["messages"].push_back(describe_entry(entry));
     }
   });
   return answer;
@@ -103,7 +103,7 @@ Json show(const Queue& queue, const Json& request) {
   if (found.empty()) {
     throw std::invalid_argument(text::join("there is no message ", id, " in this queue"));
   }
-  Json answer = describe(found[0]);
+  Json answer = describe_entry(found[0]);
   answer["reply"] = found[0].reply;
   put_body(answer, found[0].message.body());
   return answer;

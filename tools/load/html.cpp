@@ -10,7 +10,7 @@
 namespace segue::load {
 namespace {
 
-constexpr std::string_view head = R"(<!doctype html>
+constexpr std::string_view page_head = R"(<!doctype html>
 <html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -156,7 +156,7 @@ std::string to_html(const Json& report) {
   const std::string title = "Load on " + report["target"].get<std::string>();
   const Json& step = main_step(report);
   std::string html = text::join(
-      head, element("title", title), "\n<header>", element("h1", title),
+      page_head, element("title", title), "\n<header>", element("h1", title),
       element("p", report["time"].get<std::string>().substr(0, 16).replace(10, 1, " ") + " UTC"),
       "</header>\n", headline(report), element("h2", "Latency against rate"), by_rate(report),
       element("h2", "Percentiles"), by_percentile(report),
