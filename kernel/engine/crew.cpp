@@ -48,7 +48,7 @@ void Crew::launch(const std::vector<int>& cpus) {
   cpus_ = cpus;
   for (const auto& worker : workers_) {
     std::promise<std::unique_ptr<perf::CpuCounters>> counters;
-    cpu_counters_.push_back(counters.get_future());
+    cpu_counters_.emplace_back(counters.get_future());
     threads_.emplace_back(work, std::ref(*worker), cpus[worker->index()], std::move(counters));
   }
 }

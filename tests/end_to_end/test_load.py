@@ -86,7 +86,7 @@ class Load(ProgramTest):
 
         def swap(number: int, frame: bytes) -> list[bytes]:
             kept.insert(0, frame)
-            return {50: [], 51: kept[:2]}.get(number, [frame])
+            return kept[: {50: 0, 51: 2}.get(number, 1)]
 
         self.assertEqual(self.faults_of(swap), {"reordered": 1})
 
@@ -100,7 +100,8 @@ class Load(ProgramTest):
 
     def test_what_the_target_had_queued_before_is_no_fault(self) -> None:
         self.relay(lambda number, frame: [message(7)] * (number == 0) + [frame])
-        self.assertIn("from before this run", self.load(*self.far_end, "--messages", 200)["remarks"][-1])
+        step = self.load(*self.far_end, "--messages", 200)
+        self.assertIn("from before this run", step["remarks"][-1])
 
     def test_refusals_silence_and_a_closed_connection_fail_the_run(self) -> None:
         def refuse(near: socket.socket) -> None:
@@ -129,8 +130,9 @@ class Load(ProgramTest):
         saved = b"\xef\xbb\xbf" + (message(1) + b"\r" + message(2)).replace(b"\r", b"\r\n")
         self.load(self.write("two.hl7", saved), *self.far_end, "--messages", 9)
         self.assertEqual(len({fields[9] for fields in seen}), 10)
-        restored = [b"|".join([*each[:9], b"%d" % (1 + at % 2), *each[10:]]) for at, each in enumerate(seen)]
-        self.assertEqual(restored, [message(1), message(2)] * 5)
+        for number, fields in enumerate(seen):
+            fields[9] = b"%d" % (1 + number % 2)
+        self.assertEqual([b"|".join(fields) for fields in seen], [message(1), message(2)] * 5)
 
     def test_other_framings_go_through_the_program(self) -> None:
         far_port = free_port()

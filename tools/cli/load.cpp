@@ -46,7 +46,7 @@ class Session {
   explicit Session(const LoadOptions& options)
       : options_(options),
         is_in_process_(!options.in_process.config.empty()),
-        has_far_end_(!options.listen.empty() || options.output),
+        has_far_end_(!options.listen.empty() || !options.output.empty()),
         sending_(complete(options.sending, {})),
         receiving_(complete(options.receiving, sending_)),
         script_(script_of(options.messages, content())),
@@ -107,7 +107,7 @@ class Session {
       throw SetupError(std::move(problems));
     }
     load::Doors doors = doors_of(options_.in_process);
-    doors.far_end = options_.output;
+    if (has_far_end_) doors.far_end = options_.output;
     doors.bytes = bytes();
     auto engine = std::make_unique<load::EngineTarget>(script_, std::move(configuration), doors);
     engine_ = engine.get();

@@ -20,7 +20,8 @@ double parse_amount(const std::string& option, std::string_view written, double 
   const std::map<std::string, double> units{{"", 1}, {"k", 1e3}, {"m", 1e6}};
   const auto unit = units.find(text::lower({stop, written.end()}));
   if (error == std::errc() && unit != units.end()) number *= unit->second;
-  if (error != std::errc() || unit == units.end() || !(number >= 0.001 && number <= most)) {
+  if (error != std::errc() || unit == units.end() || std::isnan(number) || number < 0.001 ||
+      number > most) {
     throw CLI::ValidationError(
         option,
         text::join("needs a number above 0, such as 500 or 20k, up to ", std::llround(most)));
@@ -172,10 +173,7 @@ void add_load(CLI::App& app, Action& chosen) {
   CLI::Option* config = command.add_option("--config", options->in_process.config,
                                            "Run these routes in this process, without sockets");
   for (CLI::Option* option : add_doors(command, options->in_process)) option->needs(config);
-  command
-      .add_option_function<std::string>(
-          "--output", [options](const std::string& name) { options->output = name; },
-          "Check what arrives at this output")
+  command.add_option("--output", options->output, "Check what arrives at this output")
       ->needs(config);
   add_messages(command, options->messages);
   add_pace(command, *options);

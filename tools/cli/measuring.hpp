@@ -55,7 +55,7 @@ struct LoadOptions {
   bool spin = false;
 
   std::string listen;
-  std::optional<std::string> output;
+  std::string output;
   Protocol receiving;
   std::uint64_t backlog = 10'000;
   std::optional<std::chrono::nanoseconds> delay;

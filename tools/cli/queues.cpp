@@ -1,7 +1,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <fstream>
 #include <iostream>
 #include <set>
 #include <stdexcept>
@@ -124,11 +123,8 @@ class QueueCommand {
     std::ignore = for_each_page(options_.limit, [&](const Json& messages) {
       for (const Json& listed : messages) {
         const std::filesystem::path file = folder / (listed["id"].get<std::string>() + ".msg");
-        const std::string body =
-            admin::body_of(post("show", {{"id", listed["id"]}, {"from", listed["position"]}}));
-        if (!(std::ofstream(file, std::ios::binary) << body << std::flush)) {
-          throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
-        }
+        write_file(file, admin::body_of(
+                             post("show", {{"id", listed["id"]}, {"from", listed["position"]}})));
         ++count;
       }
     });

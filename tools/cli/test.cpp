@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <set>
 #include <stdexcept>
@@ -45,10 +44,7 @@ void print_outcomes(const std::string& file, const rehearsal::Outcomes& outcomes
 
 void save(const fs::path& file, const Json& outcomes) {
   fs::create_directories(file.parent_path());
-  if (!(std::ofstream(file) << outcomes.dump(2, ' ', false, Json::error_handler_t::replace) << '\n'
-                            << std::flush)) {
-    throw std::runtime_error("cannot write " + file.string());
-  }
+  write_file(file, outcomes.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
 /// Prints each difference, and returns whether there is none.

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <future>
 #include <system_error>
+#include <thread>
 
 #include <segue/detail/cpu.hpp>
 
@@ -31,7 +32,7 @@ double cache_line_round_trip_ns(int one_cpu, int other_cpu) {
   struct alignas(detail::thread_gap) {
     std::atomic<int> value{0};
   } ball;
-  const auto returner = std::async(std::launch::async, [&] {
+  const std::jthread returner([&] {
     run_on({&other_cpu, 1});
     for (int seen = 0; seen != over; seen = ball.value.load(std::memory_order_acquire)) {
       if (seen % 2 == 1) ball.value.store(seen + 1, std::memory_order_release);

@@ -97,6 +97,7 @@ EngineTarget::EngineTarget(const Script& script, config::Configuration configura
   engine_.emplace(std::move(configuration.topology), std::move(options));
   std::vector<int> taken;
   const Status status = engine_->status();
+  taken.reserve(status.workers.size());
   for (const WorkerStatus& worker : status.workers) taken.push_back(worker.cpu.value());
   berth_.emplace(taken);
   for (const std::size_t point : inputs) {

@@ -124,7 +124,8 @@ class Run {
   /// Moves from phase to phase. Returns false when the step is over.
   bool follow_plan() {
     if (phase_ == Phase::warming_up && now_ >= books_.timed_from) begin_measuring();
-    if (phase_ == Phase::measuring && progress() * slices >= double(result_.slices.size() + 1)) {
+    if (phase_ == Phase::measuring &&
+        progress() * slices >= static_cast<double>(result_.slices.size() + 1)) {
       result_.slices.push_back(slice_odometer_.read(now_, completed(), latency().snapshot()));
     }
     if (now_ >= next_report_ && !report()) {

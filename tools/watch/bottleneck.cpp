@@ -204,9 +204,10 @@ class Inquiry {
     const Json& worker = *std::ranges::max_element(
         interval_["workers"], {}, [](const Json& each) { return number(each["busy_share"]); });
     if (worker["busy_share"] < saturation) return {};
-    const bool is_stuck = !worst([&](const Json& each) {
+    const Json* moving = worst([&](const Json& each) {
       return each["worker"] == worker["worker"] && each["messages"] > 0;
-    }) && worker["system_calls"] == 0;
+    });
+    const bool is_stuck = moving == nullptr && worker["system_calls"] == 0;
     return {
         {.kind = "worker",
          .worker = worker["worker"].get<std::size_t>(),
