@@ -128,6 +128,7 @@ class Builder {
     } else if (planned.usable) {
       output->install(
           declared.drivers.make_output(*output, named.input ? named.input->driver() : nullptr));
+      output->enable_latency();
     }
     return {output};
   }

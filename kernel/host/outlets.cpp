@@ -85,8 +85,7 @@ void CallbackOutlet<Argument>::deliver_and_pass_on(Batch& messages) {
 
 template <class Argument>
 void CallbackOutlet<Argument>::offer(Batch& offered) {
-  const bool is_timed =
-      output_.passes_on() || output_.latency().is_due(offered.size(), output_.worker().clock());
+  const bool is_timed = output_.passes_on() || output_.is_sample_due(offered.size());
   is_timed ? offer_timed(offered) : deliver(offered);
 }
 
@@ -102,7 +101,7 @@ void CallbackOutlet<Argument>::offer_timed(Batch& messages) {
   const std::uint64_t elapsed_ns = clock.ns(clock.now() - start);
   if (!output_.passes_on()) {  // As of the message in the middle, which has not waited for all.
     const auto later_ns = static_cast<std::int64_t>(elapsed_ns * (offered - 1) / (2 * offered));
-    output_.latency().sample(arrival_ns + later_ns, output_.worker());
+    output_.sample_latency(arrival_ns + later_ns);
   }
   calls_.timed_ns.add(elapsed_ns);
   calls_.timed_calls.add(offered - messages.size());

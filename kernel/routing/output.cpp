@@ -84,10 +84,15 @@ std::size_t Output::offer_queued(Stage& queue, std::size_t limit) {
 std::size_t Output::offer_throttled(Stage& queue) {
   auto& [throttle, is_in_use] = *throttle_;
   if (is_in_use.test_and_set(std::memory_order_acquire)) return 0;  // Pairs with the clear below.
+  const std::int64_t arrival_ns = queue.queued().front().arrival_ns;
+  const std::uint64_t delivered = traffic().messages.value();
+  is_releasing_ = true;
   const std::size_t sent = throttle_allows(throttle) ? offer_queued(queue, 1) : 0;
   // Timed from after the send, so that however late that ran, the next gap is not short.
   if (sent > 0) throttle.take(worker().clock().now());
   is_in_use.clear(std::memory_order_release);
+  is_releasing_ = false;
+  if (traffic().messages.value() > delivered && is_sample_due(0)) sample_latency(arrival_ns);
   return sent;
 }
 
@@ -122,7 +127,7 @@ void Output::on_arrival(Tier& tier) {
 void Output::answered(const Message& request, std::string_view response) {
   worker().ledger().refund(Charge::of(request));
   count(1, request.body().size());
-  time_delivery(request);
+  if (is_sample_due(0)) sample_latency(envelope_of(request).arrival_ns);
   Message message = request.copy();
   message.set_body(response);
   const Recorder::Diversion diversion(worker().recorder(), track());
@@ -133,14 +138,14 @@ void Output::answered(const Message& request, std::string_view response) {
 // One note moves it from this queue to the next, so a crash cannot leave it in neither.
 void Output::pass_on(Message&& copy) {
   tiers_.take_back(copy.id());
-  std::optional<std::string> cause = onward_.value().empty()
+  std::optional<std::string> cause = onward_.empty()
                                          ? "it was sent, but no route takes it on from this point"
                                          : marks::count_hop(copy, worker());
   if (cause) {
     return reject({.message = std::move(copy), .filter = input_side, .cause = std::move(*cause)});
   }
   const Recorder::Diversion diversion(worker().recorder(), track());
-  worker().hand_to_each(*onward_, Batch(std::move(copy)));
+  worker().hand_to_each(onward_, Batch(std::move(copy)));
 }
 
 void Output::reject(QueuedMessage failed) {

@@ -33,6 +33,7 @@ class Output final : public Stage {
   /// Unless it is skipped, it needs a driver.
   Output(Worker& worker, std::string name, State state);
   void install(std::unique_ptr<OutputDriver> driver) noexcept { driver_ = std::move(driver); }
+  void enable_latency() { latency_.enable(); }
   [[nodiscard]] OutputDriver* driver() const noexcept { return driver_.get(); }
 
   // For while no worker runs.
@@ -45,7 +46,10 @@ class Output final : public Stage {
   void set_tiers(std::vector<Tier*> tiers);
 
   /// What it has sent goes on to these, of which there may be none.
-  void pass_on_to(std::optional<std::vector<Stage*>> routes) { onward_ = std::move(routes); }
+  void pass_on_to(std::optional<std::vector<Stage*>> routes) {
+    passes_on_ = routes.has_value();
+    onward_ = std::move(routes).value_or(std::vector<Stage*>());
+  }
 
   /// With nothing in the way, the driver runs right here, on the route's turn.
   void accept(Batch&& messages) override {
@@ -76,7 +80,9 @@ class Output final : public Stage {
   void delivered(const Message& message) {
     worker().ledger().refund(Charge::of(message));
     count(1, message.body().size());
-    time_delivery(message);
+    if (is_sample_due(0)) [[unlikely]] {
+      sample_latency(envelope_of(message).arrival_ns);
+    }
     passes_on() ? pass_on(message.copy()) : record_delivery(message.id());
   }
 
@@ -86,7 +92,7 @@ class Output final : public Stage {
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): only a driver needs this one
   void reject(QueuedMessage failed);
 
-  [[nodiscard]] bool passes_on() const noexcept { return onward_.has_value(); }
+  [[nodiscard]] bool passes_on() const noexcept { return passes_on_; }
 
   /// For a driver that counts and refunds by itself, unless the output `passes_on`.
   void record_delivery(MessageId id) {
@@ -101,8 +107,16 @@ class Output final : public Stage {
     perf::count(traffic(), messages, bytes);
   }
 
-  /// For a driver that counts by itself.
-  [[nodiscard]] Latency& latency() noexcept { return latency_; }
+  // For a driver that counts by itself.
+
+  /// Once so many more are delivered. A throttle's gap begins after a delivery, and would be the
+  /// longer for it, so then the output takes its sample afterwards.
+  [[nodiscard]] bool is_sample_due(std::size_t more) noexcept {
+    return latency_.is_due(traffic().messages.value() + more, worker().clock()) && !is_releasing_;
+  }
+  void sample_latency(std::int64_t arrival_ns) {
+    latency_.sample(traffic().messages.value(), arrival_ns, worker());
+  }
 
   /// Whether the body is still the one that passed this test at its input.
   [[nodiscard]] bool has_passed(const Message& message, Key sieve) const noexcept {
@@ -128,11 +142,6 @@ class Output final : public Stage {
   void steer_driver() override { switch_.follow(*this, driver_.get()); }
   void on_arrival(Tier& tier);
   void pass_on(Message&& copy);
-  void time_delivery(const Message& message) {
-    if (latency_.is_due(1, worker().clock())) [[unlikely]] {
-      latency_.sample(envelope_of(message).arrival_ns, worker());
-    }
-  }
   void set_blocked(bool blocked);
   Stage* next_queue();
   std::size_t send_from(Stage& queue, std::size_t limit);
@@ -144,11 +153,13 @@ class Output final : public Stage {
   bool direct_ = false;  // Running and not blocked, with no throttle or age to look at.
   bool blocked_ = false;
   bool is_winding_down_ = false;
-  std::size_t appetite_ = 1;  // How many to offer, going by what the driver took last.
+  bool is_releasing_ = false;  // For the throttle.
+  bool passes_on_ = false;
   DriverSwitch switch_;
   std::unique_ptr<OutputDriver> driver_;
   Latency latency_;
-  std::optional<std::vector<Stage*>> onward_;
+  std::size_t appetite_ = 1;  // How many to offer, going by what the driver took last.
+  std::vector<Stage*> onward_;
   std::shared_ptr<SharedThrottle> throttle_;
   std::optional<std::chrono::nanoseconds> max_age_;
   Tiers tiers_;

@@ -187,7 +187,9 @@ std::size_t Route::take_turn(std::size_t limit) {
     }
     if (std::exchange(is_timing_, false)) {
       const std::size_t timed = count - messages.size();
-      next_timing_ = worker().gauges().next_timing(timed);
+      // For a realtime route, timing often would show in its p99.
+      next_timing_ =
+          priority() == Priority::realtime ? never : worker().gauges().next_timing(timed);
       next_timed_message_ = traffic().messages.value() + (timed * tuning::timing_stride);
     }
   } else if (!messages.empty()) {

@@ -33,7 +33,7 @@ class Scheduler {
 
   /// Fetches what queueing for a stage and beginning its turn will read.
   static void prefetch(const Stage& stage) noexcept {
-    for (std::size_t line = 0; line < 3; ++line) {
+    for (std::size_t line = 0; line < 4; ++line) {
       detail::prefetch(reinterpret_cast<const char*>(&stage) + (line * detail::cache_line));
     }
   }

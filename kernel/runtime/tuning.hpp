@@ -110,7 +110,7 @@ inline constexpr std::size_t throttle_runs = 1024;
 /// Timing a message adds some 50 ns to it. After each, a stage rests this long for every stage of
 /// its worker, and at least as if it had timed so many. Timing then takes under 0.2% of a worker.
 inline constexpr microseconds rest_after_timing{25};
-inline constexpr std::size_t least_timed_messages = 32;
+inline constexpr std::size_t least_timed_messages = 256;
 
 /// However long its rest, a route times one message in so many.
 inline constexpr std::size_t timing_stride = 1024;

@@ -14,7 +14,7 @@ namespace segue::cli {
 namespace {
 
 /// A number above zero, which may end in `k` or `M`.
-double parse_amount(const std::string& option, std::string_view written, double most) {
+double parse_amount(std::string_view written, double most) {
   double number = 0;
   const auto [stop, error] = std::from_chars(written.begin(), written.end(), number);
   const std::map<std::string, double> units{{"", 1}, {"k", 1e3}, {"m", 1e6}};
@@ -23,7 +23,7 @@ double parse_amount(const std::string& option, std::string_view written, double 
   if (error != std::errc() || unit == units.end() || std::isnan(number) || number < 0.001 ||
       number > most) {
     throw CLI::ValidationError(
-        option,
+
         text::join("needs a number above 0, such as 500 or 20k, up to ", std::llround(most)));
   }
   return number;
@@ -32,10 +32,9 @@ double parse_amount(const std::string& option, std::string_view written, double 
 template <class Count>
 CLI::Option* add_count(CLI::App& command, const std::string& name, Count& count, double most,
                        const std::string& about) {
-  const auto parse = [name, &count, most](const std::string& written) {
-    count = static_cast<std::uint64_t>(std::ceil(parse_amount(name, written, most) - 1e-6));
-  };
-  return command.add_option_function<std::string>(name, parse, about)->type_name("N");
+  return add_parsed(command, name, "N", about, [&count, most](const std::string& written) {
+    count = static_cast<std::uint64_t>(std::ceil(parse_amount(written, most) - 1e-6));
+  });
 }
 
 CLI::Option* add_word(CLI::App& command, const std::string& name, std::string& word,
@@ -71,13 +70,10 @@ void add_messages(CLI::App& command, Messages& messages) {
     messages.size = config::parse_size(written);
     if (!messages.size) messages.size = config::parse_size(written + "B");
     if (!messages.size || *messages.size > (std::size_t{256} << 20)) {
-      throw CLI::ValidationError("--size", "needs a size such as 200 or 4KiB, up to 256MiB");
+      throw CLI::ValidationError("needs a size such as 200 or 4KiB, up to 256MiB");
     }
   };
-  command
-      .add_option_function<std::string>("--size", parse_size,
-                                        "Of generated messages (default 1KiB)")
-      ->type_name("SIZE");
+  add_parsed(command, "--size", "SIZE", "Of generated messages (default 1KiB)", parse_size);
   command.add_flag("--raw", messages.raw,
                    "Take each file as one message, with its line ends as they are");
 }
@@ -93,7 +89,8 @@ std::vector<CLI::Option*> add_wire(CLI::App& command, LoadOptions& options) {
   const std::vector<std::string> framings{"mllp", "line", "length-prefix", "custom"};
   const std::vector<std::string> acks{"hl7", "any", "none"};
   const auto set_order = [&options](const std::string& order) {
-    options.prefix.byte_order = order == "big" ? std::endian::big : std::endian::little;
+    options.prefix.byte_order =
+        text::lower(order) == "big" ? std::endian::big : std::endian::little;
   };
   CLI::Option* listen = command.add_option(
       "--listen", options.listen, "Be the far end at this host:port too, and check what arrives");
@@ -108,8 +105,8 @@ std::vector<CLI::Option*> add_wire(CLI::App& command, LoadOptions& options) {
               ->transform(unescape),
           command.add_option("--length-bytes", options.prefix.length_bytes, "(default 4)")
               ->check(CLI::IsMember({1, 2, 4})),
-          command.add_option_function<std::string>("--byte-order", set_order, "(default big)")
-              ->transform(CLI::IsMember({"big", "little"}, CLI::ignore_case)),
+          add_parsed(command, "--byte-order", "TEXT", "(default big)", set_order)
+              ->check(CLI::IsMember({"big", "little"}, CLI::ignore_case)),
           add_word(command, "--listen-framing", options.receiving.framing, framings,
                    "At the far end, if it differs")
               ->needs(listen),
@@ -126,16 +123,14 @@ std::vector<CLI::Option*> add_wire(CLI::App& command, LoadOptions& options) {
 void add_pace(CLI::App& command, LoadOptions& options) {
   add_count(command, "--window", options.window, 1e9,
             "Unanswered messages on each connection (default 1; 10k without replies)");
-  const auto parse_rates = [&options](const std::vector<std::string>& list) {
-    for (const std::string& each : list) options.rates.push_back(parse_amount("--rate", each, 1e9));
-  };
-  CLI::Option* rate = command
-                          .add_option_function<std::vector<std::string>>(
-                              "--rate", parse_rates,
-                              "Messages a second, or a list as 1k,5k,20k (default: a closed loop)")
-                          ->type_name("N")
-                          ->delimiter(',')
-                          ->allow_extra_args(false);
+  CLI::Option* rate =
+      add_parsed(command, "--rate", "N",
+                 "Messages a second, or a list as 1k,5k,20k (default: a closed loop)",
+                 [&options](const std::string& written) {
+                   options.rates.push_back(parse_amount(written, 1e9));
+                 })
+          ->delimiter(',')
+          ->take_all();
   CLI::Option* p99 =
       add_duration(command, "--p99", options.p99, "Search for the highest rate that holds this p99")
           ->excludes(rate);
@@ -211,14 +206,10 @@ void add_tune(CLI::App& app, Action& chosen) {
   add_doors(command, options->in_process);
   add_messages(command, options->messages);
   add_word(command, "--goal", options->goal, {"throughput", "latency"}, "(default throughput)");
-  command
-      .add_option_function<std::string>(
-          "--rate",
-          [options](const std::string& written) {
-            options->rate = parse_amount("--rate", written, 1e9);
-          },
-          "Messages a second at which to measure latency (default: a tenth of the most)")
-      ->type_name("N");
+  add_parsed(
+      command, "--rate", "N",
+      "Messages a second at which to measure latency (default: a tenth of the most)",
+      [&rate = options->rate](const std::string& written) { rate = parse_amount(written, 1e9); });
   add_duration(command, "--duration", options->duration, "Of each measurement (default 1s)");
   command.add_flag("--json", options->json, "Print one JSON object a line");
   command.callback([&chosen, options] { chosen = guarded([options] { return tune(*options); }); });
