@@ -36,6 +36,13 @@ void* operator new(std::size_t size, std::align_val_t alignment) {
 namespace segue::test {
 namespace {
 
+// Unoptimised, the built-in filters are slow enough to share with other workers, which allocates.
+#ifdef NDEBUG
+constexpr FifoMode light_filters = FifoMode::input_order;
+#else
+constexpr FifoMode light_filters = FifoMode::single_threaded;
+#endif
+
 template <class Round>
 std::size_t allocations_once_warm(Round round) {
   for (int warm_up = 0; warm_up < 200; ++warm_up) round();
@@ -51,7 +58,7 @@ TEST(SteadyState, FiltersFanOutRoutersAndCrossingsAllocateNothing) {
   topology.router_output("Dispatch");
   topology.outlet("Out",
                   {.throttle = {.messages = 1'000'000'000, .behavior = ThrottleBehavior::linear}});
-  topology.route("First", {.worker = 0})
+  topology.route("First", {.fifo = light_filters, .worker = 0})
       .from("In")
       .to("Dispatch")
       .filter([](Message& message, FilterContext& context) {
