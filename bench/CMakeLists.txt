@@ -20,6 +20,7 @@ add_executable(segue_bench
   rows/ack_time.cpp
   rows/backlog.cpp
   rows/disk_relay.cpp
+  rows/fields.cpp
   rows/framed_relay.cpp
   rows/idle.cpp
   rows/many_routes.cpp
@@ -34,6 +35,8 @@ add_executable(segue_bench
   support/contest.cpp
   support/cores.cpp
   support/counters.cpp
+  support/preloaded.cpp
+  support/results.cpp
   support/servers.cpp
   support/sockets.cpp
 )
@@ -48,6 +51,7 @@ target_include_directories(segue_bench SYSTEM PRIVATE
 target_compile_definitions(segue_bench PRIVATE
   SEGUE_PROGRAM="$<TARGET_FILE:segue>"
   SEGUE_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}"
+  SEGUE_PEERS="${CMAKE_CURRENT_SOURCE_DIR}/peers"
   SEGUE_HAPROXY="${SEGUE_HAPROXY}"
   SEGUE_NATS_SERVER="${SEGUE_NATS_SERVER}")
 target_link_libraries(segue_bench PRIVATE

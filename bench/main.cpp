@@ -24,6 +24,7 @@ int main(int argc, char** argv) try {
   enter_throttle();
   enter_realtime();
   enter_parallel();
+  enter_fields();
   enter_many_routes();
   enter_idle();
   enter_ack_time();

@@ -3,8 +3,19 @@ pkg_check_modules(SEGUE_URING REQUIRED IMPORTED_TARGET liburing>=2.3)
 pkg_check_modules(SEGUE_XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
 segue_library(io
+  formats/charset/body_text.cpp
+  formats/charset/iconv.cpp
+  formats/charset/names.cpp
+  formats/hl7/acknowledge.cpp
   formats/hl7/acknowledgement.cpp
+  formats/hl7/batches.cpp
+  formats/hl7/editing.cpp
+  formats/hl7/escapes.cpp
   formats/hl7/header.cpp
+  formats/hl7/index.cpp
+  formats/hl7/path.cpp
+  formats/hl7/reading.cpp
+  formats/hl7/recode.cpp
   framing/find_either.cpp
   framing/framer.cpp
   journal/archive.cpp
@@ -56,4 +67,43 @@ if(SEGUE_REGEX)
   pkg_check_modules(SEGUE_RE2 REQUIRED IMPORTED_TARGET re2)
   segue_library(regex formats/regex.cpp)
   target_link_libraries(segue_regex PUBLIC segue::kernel PRIVATE PkgConfig::SEGUE_RE2 Boost::headers)
+endif()
+
+if(SEGUE_JSON)
+  find_package(simdjson REQUIRED)
+  segue_library(json formats/json/document.cpp formats/json/tree.cpp)
+  target_link_libraries(segue_json PUBLIC segue::io PRIVATE simdjson::simdjson)
+endif()
+
+if(SEGUE_XML)
+  find_package(pugixml REQUIRED)
+  segue_library(xml formats/xml/document.cpp formats/xml/path.cpp)
+  target_link_libraries(segue_xml PUBLIC segue::io PRIVATE pugixml::pugixml)
+endif()
+
+if(SEGUE_LOOKUP OR SEGUE_JAVASCRIPT)
+  find_library(SEGUE_CSV csv REQUIRED)
+  segue_library(lookup formats/lookup/csv.cpp formats/lookup/table.cpp)
+  target_link_libraries(segue_lookup PUBLIC segue::kernel PRIVATE ${SEGUE_CSV})
+endif()
+
+if(SEGUE_JAVASCRIPT)
+  find_package(Boost 1.74 REQUIRED)
+  pkg_check_modules(SEGUE_JSC REQUIRED IMPORTED_TARGET javascriptcoregtk-4.1>=2.42)
+  foreach(prelude api lockdown)
+    file(READ script/${prelude}.js ${prelude})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS script/${prelude}.js)
+  endforeach()
+  configure_file(script/preludes.hpp.in ${PROJECT_BINARY_DIR}/generated/io/script/preludes.hpp @ONLY)
+  segue_library(javascript
+    script/filter.cpp
+    script/jsc.cpp
+    script/program.cpp
+    script/realm.cpp
+    script/run.cpp
+    script/syntax.cpp
+  )
+  target_include_directories(segue_javascript PRIVATE ${PROJECT_BINARY_DIR}/generated)
+  target_link_libraries(segue_javascript PUBLIC segue::io segue::lookup
+                        PRIVATE PkgConfig::SEGUE_JSC Boost::headers)
 endif()

@@ -12,6 +12,7 @@ segue_library(kernel
   engine/desk.cpp
   engine/drawing.cpp
   engine/engine.cpp
+  engine/field_plan.cpp
   engine/legacy.cpp
   engine/placement.cpp
   engine/plan.cpp
@@ -24,9 +25,14 @@ segue_library(kernel
   engine/text.cpp
   engine/topology.cpp
   engine/warnings.cpp
+  fields/definition.cpp
+  fields/parsed.cpp
+  fields/parses.cpp
+  fields/repertoire.cpp
   filters/batch.cpp
   filters/condition.cpp
   filters/duplicates.cpp
+  filters/fields.cpp
   filters/hold.cpp
   filters/set_properties.cpp
   filters/switch.cpp

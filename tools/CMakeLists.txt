@@ -34,7 +34,9 @@ add_library(segue_tools STATIC
   config/condition.cpp
   config/configuration.cpp
   config/filter.cpp
+  config/format_filters.cpp
   config/point.cpp
+  config/resources.cpp
   config/route.cpp
   config/router_point.cpp
   config/table.cpp
@@ -64,7 +66,8 @@ add_library(segue_tools STATIC
   watch/screen.cpp
 )
 segue_target(segue_tools)
-target_link_libraries(segue_tools PUBLIC segue::io segue::regex nlohmann_json::nlohmann_json
+target_link_libraries(segue_tools PUBLIC segue::io segue::javascript segue::json segue::regex
+                      segue::xml nlohmann_json::nlohmann_json
                       PRIVATE Boost::headers PkgConfig::hwloc spdlog::spdlog tomlplusplus::tomlplusplus)
 
 add_executable(segue cli/load_commands.cpp cli/main.cpp cli/operator_commands.cpp)

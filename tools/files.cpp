@@ -9,7 +9,10 @@
 #include <string_view>
 #include <system_error>
 
+#include <segue/charset.hpp>
 #include <segue/text.hpp>
+
+#include "io/formats/beginning.hpp"
 
 namespace segue {
 
@@ -27,14 +30,20 @@ std::string read_file(const std::filesystem::path& file, std::size_t limit) {
   return bytes;
 }
 
-std::string read_text_file(const std::filesystem::path& file, std::size_t limit) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string bytes = read_file(file, limit);
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    throw FileError("it is saved as UTF-16; save it as UTF-8");
+TextFile read_marked_file(const std::filesystem::path& file, std::size_t limit) {
+  const std::string bytes = read_file(file, limit);
+  if (!io::is_utf16(bytes)) {
+    return {std::string(io::without_mark(bytes)), bytes.starts_with(io::byte_order_mark)};
   }
-  if (bytes.starts_with(byte_order_mark)) bytes.erase(0, byte_order_mark.size());
-  return bytes;
+  try {
+    return {charset::decode(bytes, "UTF-16"), true};
+  } catch (const std::runtime_error& error) {
+    throw FileError(error.what());
+  }
+}
+
+std::string read_text_file(const std::filesystem::path& file, std::size_t limit) {
+  return read_marked_file(file, limit).bytes;
 }
 
 void write_file(const std::filesystem::path& file, std::string_view bytes) {

@@ -17,7 +17,13 @@ class FileError : public std::runtime_error {
 /// The bytes of a file or pipe, up to `limit`.
 std::string read_file(const std::filesystem::path& file, std::size_t limit);
 
-/// The same without a byte order mark. UTF-16 is refused by name.
+struct TextFile {
+  std::string bytes;
+  bool is_unicode = false;  ///< A byte order mark has said so.
+};
+
+/// The same without a byte order mark, and with UTF-16 converted to UTF-8.
+TextFile read_marked_file(const std::filesystem::path& file, std::size_t limit);
 std::string read_text_file(const std::filesystem::path& file, std::size_t limit);
 
 /// Replaces a file's content. Throws `std::runtime_error`, with the file's name.

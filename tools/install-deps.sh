@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Installs whichever of the needed Debian or Ubuntu packages are missing.
-# Usage: install-deps.sh [bench] [lint]    Without either, what building and testing need.
+# Usage: install-deps.sh [bench] [node] [fuzz] [lint]    Without any, what building and testing need.
 set -euo pipefail
 
 packages=(
   g++ cmake ninja-build pkg-config liburing-dev libconcurrentqueue-dev libmimalloc-dev
   libxxhash-dev libtomlplusplus-dev libcli11-dev libspdlog-dev libboost-dev nlohmann-json3-dev
-  libre2-dev libhwloc-dev libgtest-dev libgmock-dev librapidcheck-dev python3 python3-hl7 spin graphviz
+  libre2-dev libhwloc-dev libsimdjson-dev libpugixml-dev libcsv-dev libjavascriptcoregtk-4.1-dev
+  libgtest-dev libgmock-dev librapidcheck-dev python3 python3-hl7 spin graphviz
 )
 for group in "$@"; do
   case $group in
@@ -14,9 +15,11 @@ for group in "$@"; do
       packages+=(libbenchmark-dev libzmq3-dev libtbb-dev libatomic-queue-dev
         libreaderwriterqueue-dev nats-server haproxy)
       ;;
-    lint) packages+=(git clang-format-19 clang-tidy-22 shellcheck mypy) ;;
+    node) command -v npm >/dev/null || packages+=(nodejs npm) ;;
+    fuzz) packages+=(clang-19 libclang-rt-19-dev) ;;
+    lint) packages+=(git clang-format-19 clang-tidy-22 shellcheck mypy node-typescript) ;;
     *)
-      echo "usage: $0 [bench] [lint]" >&2
+      echo "usage: $0 [bench] [node] [fuzz] [lint]" >&2
       exit 2
       ;;
   esac

@@ -1,66 +1,94 @@
-#include <future>
+#include <cmath>
 #include <string>
-#include <thread>
+#include <utility>
 #include <vector>
 
-#include <segue/segue.hpp>
+#include <segue/javascript.hpp>
 #include <segue/text.hpp>
 
 #include "bench/rows/rows.hpp"
 #include "bench/support/contest.hpp"
 #include "bench/support/cores.hpp"
 #include "bench/support/counters.hpp"
+#include "bench/support/preloaded.hpp"
 
 namespace segue::bench {
 namespace {
 
 using namespace std::chrono_literals;
 
-double thousands_a_second(std::chrono::nanoseconds cost, std::vector<int> cpus) {
-  const auto messages = static_cast<std::size_t>(200ms / cost);
-  std::size_t in_order = 0;
-  std::promise<Time> end;
-  Topology topology;
-  topology.inlet("In");
-  topology.outlet("Out", [&](const Message& message) {
-    if (message.body() != std::to_string(in_order)) return;
-    if (++in_order == messages) end.set_value(now());
-  });
-  topology.route("Main")
-      .from("In")
-      .filter(parallel([cost](Message& /*message*/) { spin_for(cost); }))
-      .to("Out")
-      .declaration()
-      .startup = Startup::manual;
-  Engine engine(std::move(topology), {.cpus = std::move(cpus)});
+PreloadedRoute::Work numbered(std::function<std::unique_ptr<Filter>(RouteBuilder&)> filter) {
+  return {std::move(filter), [](std::size_t number) { return std::to_string(number); },
+          [](std::size_t number, const Message& arrived) {
+            return arrived.body() == std::to_string(number);
+          }};
+}
 
-  Producer producer = engine.producer("In");
-  for (std::size_t sent = 0; sent < messages; ++sent) producer.send(std::to_string(sent));
-  while (engine.status("Main").queued < messages) std::this_thread::yield();
-  std::future<Time> ended = end.get_future();
-  const Time start = now();
-  engine.start("Main");
-  require(ended.wait_for(10s) == std::future_status::ready, "messages were lost or reordered");
-  if (engine.status().workers.size() > 1) show_counters("two workers", engine);
-  return 1e6 * static_cast<double>(messages) / ns_between(start, ended.get());
+PreloadedRoute::Work spinning(std::chrono::nanoseconds cost) {
+  return numbered([cost](RouteBuilder& /*route*/) {
+    return parallel([cost](Message& /*message*/) { spin_for(cost); });
+  });
+}
+
+/// A script cannot read so fine a clock, so it does a number of steps.
+PreloadedRoute::Work scripted(double steps) {
+  return numbered([steps](RouteBuilder& route) {
+    return javascript::filter(
+        route, {text::join(R"(
+      const next = output.append(input[0]);
+      let hash = Number(next.text);
+      for (let step = 0; step < )",
+                           std::llround(steps),
+                           R"(; ++step) hash = Math.imul(hash ^ (hash >>> 15), 40503) + step | 0;
+      next.setProperty("Hash", hash);)")});
+  });
+}
+
+/// `warm_ups` are for a script, which each worker compiles as it goes.
+double thousands_a_second(const PreloadedRoute::Work& work, std::chrono::nanoseconds cost,
+                          std::vector<int> cpus, int warm_ups = 0) {
+  const auto messages = static_cast<std::size_t>(200ms / cost);
+  PreloadedRoute route(work, std::move(cpus));
+  for (; warm_ups > 0; --warm_ups) route.ns_a_message(messages);
+  const double ns = route.ns_a_message(messages);
+  if (route.engine().status().workers.size() > 1) show_counters("two workers", route.engine());
+  return 1e6 / ns;
+}
+
+Round round_of(const PreloadedRoute::Work& work, std::chrono::nanoseconds cost, int warm_ups = 0) {
+  return [=] {
+    return Figures{
+        {"one worker", thousands_a_second(work, cost, {far_core()}, warm_ups)},
+        {"two workers", thousands_a_second(work, cost, {far_core(), near_core()}, warm_ups)}};
+  };
+}
+
+Round script_round() {
+  constexpr std::chrono::microseconds cost = 20us;
+  double steps = 5000;
+  for (int tries = 0; tries < 3; ++tries) {
+    steps *= thousands_a_second(scripted(steps), cost, {far_core()}, 2) * cost.count() / 1000;
+  }
+  return round_of(scripted(steps), cost, 2);
 }
 
 }  // namespace
 
 void enter_parallel() {
   for (const std::chrono::microseconds cost : {2us, 20us, 1000us}) {
-    const auto round = [cost] {
-      return Figures{{"one worker", thousands_a_second(cost, {far_core()})},
-                     {"two workers", thousands_a_second(cost, {far_core(), near_core()})}};
-    };
     enter({.name = text::join("parallel/", cost.count()),
            .title = "thousands of messages a second through one ordered route, whose parallel "
                     "filter takes that many microseconds",
            .rounds = 7,
-           .prepare = [round] { return round; },
+           .prepare = [cost] { return round_of(spinning(cost), cost); },
            .targets = {cost == 20us ? at_least(1.8, "two workers", "one worker")
                                     : shown("two workers", "one worker")}});
   }
+  enter({.name = "parallel_script",
+         .title = "the same, with a script that takes 20 microseconds",
+         .rounds = 7,
+         .prepare = script_round,
+         .targets = {at_least(1.8, "two workers", "one worker")}});
 }
 
 }  // namespace segue::bench

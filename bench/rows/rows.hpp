@@ -15,6 +15,7 @@ void enter_backlog();
 void enter_throttle();
 void enter_realtime();
 void enter_parallel();
+void enter_fields();
 void enter_many_routes();
 void enter_idle();
 

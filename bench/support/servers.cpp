@@ -10,6 +10,7 @@
 #include <ctime>
 #include <fstream>
 
+#include <segue/message.hpp>
 #include <segue/text.hpp>
 
 #include "bench/support/contest.hpp"
@@ -71,6 +72,10 @@ Server::~Server() {
 void Server::wait_until_ready() const {
   std::array<char, 256> line{};
   require(read(output_.get(), line.data(), line.size()) > 0, "a server ended before it was ready");
+}
+
+std::string Server::output() const {
+  return read_file(text::join("/proc/self/fd/", output_.get()), max_message_bytes);
 }
 
 double Server::cpu_seconds() const {

@@ -24,6 +24,9 @@ class Server {
   /// Waits for a line on its standard output.
   void wait_until_ready() const;
 
+  /// Waits for its end, and returns all that it has printed.
+  [[nodiscard]] std::string output() const;
+
   /// Of all its threads, in the kernel too.
   [[nodiscard]] double cpu_seconds() const;
   [[nodiscard]] double peak_megabytes() const;  ///< Resident.

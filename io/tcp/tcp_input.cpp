@@ -77,7 +77,7 @@ void TcpInput::admit_hl7(Input::Admission& gate, std::string_view frame, Inbound
   if (!header || !is_safe_to_echo(*header)) {
     gate.refuse(std::move(message),
                 "the frame does not begin with an MSH segment that has a control id");
-    return answer(sender, {}, hl7::AckCode::ar, id, "No MSH segment with a control id");
+    return answer(sender, {}, hl7::AckCode::ar, id, hl7::no_header);
   }
   if (const Recorder* recorder = input_.worker().recorder();
       recorder != nullptr && !recorder->store().can_fit(frame.size())) [[unlikely]] {

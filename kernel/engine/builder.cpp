@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "kernel/engine/field_plan.hpp"
 #include "kernel/routing/router.hpp"
 
 namespace segue {
@@ -79,6 +80,7 @@ class Builder {
     }
     if (!named.input) return;
     named.input->set_routes(std::move(routes));
+    named.input->set_charset(declared.input.charset);
     assembly_.holdings[planned.worker].inputs.push_back(named.input.get());
     if (planned.usable) apply_throttle(named, Direction::in, declared.input.throttle);
   }
@@ -224,6 +226,8 @@ class Builder {
 
   void wire(const Named& named) {
     const Plan::Route& planned = plan_.routes[named.index];
+    RouteDeclaration& declared = declarations_.routes[named.index];
+    bind_fields(planned, declared);
     Route::Wiring wiring;
     wiring.steps.resize(planned.steps.size());
     const std::map<Link, Connector> exits = add_exits(named.index, wiring);
@@ -238,8 +242,9 @@ class Builder {
     };
     for (const std::size_t index : planned.order) {
       Step& step = *wiring.filters.emplace_back(&wiring.steps[index]);
-      step.filter = std::move(declarations_.routes[named.index].filters[index].filter);
+      step.filter = std::move(declared.filters[index].filter);
       step.only_reads = step.filter->only_reads();
+      step.may_parse = declared.finder.has_value();
       step.name = planned.steps[index].name;
       step.next = connect(planned.steps[index].next);
       step.on_error = connect(planned.steps[index].on_error);

@@ -8,6 +8,7 @@
 
 #include <segue/text.hpp>
 
+#include "kernel/engine/field_plan.hpp"
 #include "kernel/engine/placement.hpp"
 #include "kernel/engine/route_plan.hpp"
 #include "kernel/routing/loop_guard.hpp"
@@ -38,6 +39,7 @@ class Planner {
     claim_targets();
     for (const RouteDeclaration& route : declarations_.routes) add_route(route);
     plan_routes(plan_, declarations_);
+    plan_fields(plan_, declarations_);
     follow_renames(plan_.points, declarations_.points, plan_.point_index);
     follow_renames(plan_.routes, declarations_.routes, plan_.route_index);
     for (std::size_t point = 0; point < plan_.points.size(); ++point) {

@@ -80,7 +80,8 @@ struct Plan {
     Priority priority = Priority::normal;
     Links entry;
     std::vector<Step> steps;
-    std::vector<std::size_t> order;  ///< Each step after all that lead to it.
+    std::vector<std::size_t> order;                        ///< Each step after all that lead to it.
+    std::shared_ptr<const detail::Repertoire> repertoire;  ///< If its filters ask for fields.
   };
 
   std::vector<Point> points;

@@ -61,4 +61,17 @@ std::string lower(std::string_view text) {
   return result;
 }
 
+std::string upper(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  }
+  return result;
+}
+
+bool equal_but_for_case(std::string_view one, std::string_view other) noexcept {
+  const auto fold = [](char letter) { return lower(letter); };
+  return std::ranges::equal(one, other, {}, fold, fold);
+}
+
 }  // namespace segue::text

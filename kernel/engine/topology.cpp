@@ -1,5 +1,6 @@
 #include <segue/topology.hpp>
 
+#include "kernel/fields/definition.hpp"
 #include "kernel/filters/switch.hpp"
 #include "kernel/host/inlet.hpp"
 #include "kernel/host/outlets.hpp"
@@ -51,6 +52,22 @@ RouteBuilder& RouteBuilder::switch_on(std::vector<Case> cases, SwitchOptions opt
   return *this;
 }
 
+RouteBuilder& RouteBuilder::parse_with(std::vector<Definition> definitions) {
+  route_->definitions = std::move(definitions);
+  return *this;
+}
+
+Field RouteBuilder::field(std::string path, Origin origin) {
+  return route_->fields
+      .emplace_back(FieldAccess::blank_field(definitions(), std::move(path)), std::move(origin))
+      .first;
+}
+
+Definitions RouteBuilder::definitions() {
+  if (!route_->finder) route_->finder = FieldAccess::blank_definitions();
+  return *route_->finder;
+}
+
 RouteBuilder& RouteBuilder::to(std::string output) {
   route_->outputs.push_back(std::move(output));
   return *this;
@@ -73,13 +90,13 @@ Declaration& Locker::point(std::string name, Mode mode, const PointType& type, I
                            OutputOptions output) {
   PointDeclaration& added = add_point(std::move(name), mode);
   if (type) added.drivers = type(mode);
-  added.input = input;
+  added.input = std::move(input);
   added.output = output;
   return added;
 }
 
 Declaration& Locker::input(std::string name, const PointType& type, InputOptions options) {
-  return point(std::move(name), Mode::input, type, options);
+  return point(std::move(name), Mode::input, type, std::move(options));
 }
 
 Declaration& Locker::output(std::string name, const PointType& type, OutputOptions options) {
@@ -87,7 +104,7 @@ Declaration& Locker::output(std::string name, const PointType& type, OutputOptio
 }
 
 Declaration& Locker::inlet(std::string name, InputOptions options) {
-  return input(std::move(name), host_point(), options);
+  return input(std::move(name), host_point(), std::move(options));
 }
 
 template <class Argument>

@@ -14,8 +14,6 @@
 namespace segue {
 namespace {
 
-using Visit = std::function<void(std::string_view)>;
-
 Truth truth(bool holds) noexcept { return holds ? Truth::yes : Truth::no; }
 
 /// The first result that is `decisive`, or else `unknown` if any is, or else the opposite.
@@ -34,7 +32,7 @@ Condition group(std::vector<Condition> conditions, Truth decisive) {
 }  // namespace
 
 Subject property(Key key) {
-  return [key](const Message& message, const Visit& visit) {
+  return [key](const Message& message, const ValueVisitor& visit) {
     for (const properties::Entry& entry : properties::Entries(envelope_of(message).properties)) {
       if (entry.key == key) visit(entry.value());
     }
@@ -42,7 +40,7 @@ Subject property(Key key) {
 }
 
 Subject body() {
-  return [](const Message& message, const Visit& visit) { visit(message.body()); };
+  return [](const Message& message, const ValueVisitor& visit) { visit(message.body()); };
 }
 
 Condition any_value(Subject subject, std::function<Truth(std::string_view)> test) {

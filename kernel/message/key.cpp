@@ -11,11 +11,11 @@ namespace {
 class Names {
  public:
   Names() {
-    for (const auto* name :
-         {&BuiltInKeys::destination, &BuiltInKeys::max_router_sends,
-          &BuiltInKeys::suppress_loop_guard, &BuiltInKeys::error_cause, &BuiltInKeys::error_route,
-          &BuiltInKeys::error_filter, &BuiltInKeys::resume, &BuiltInKeys::hops,
-          &BuiltInKeys::resent, &BuiltInKeys::path}) {
+    for (const auto* name : {&BuiltInKeys::destination, &BuiltInKeys::max_router_sends,
+                             &BuiltInKeys::suppress_loop_guard, &BuiltInKeys::error_cause,
+                             &BuiltInKeys::error_route, &BuiltInKeys::error_filter,
+                             &BuiltInKeys::resume, &BuiltInKeys::hops, &BuiltInKeys::resent,
+                             &BuiltInKeys::path, &BuiltInKeys::definition, &BuiltInKeys::charset}) {
       interned_.emplace(*name, name);
     }
   }

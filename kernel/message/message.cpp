@@ -20,6 +20,14 @@ Envelope& writable(Message& message) {
   return envelope_of(message);
 }
 
+/// An envelope holds no reference to itself.
+void share_body(Envelope& envelope, std::string_view body) noexcept {
+  Envelope* old_holder = holder_of(std::exchange(envelope.body, body.begin()));
+  envelope.size = static_cast<std::uint32_t>(body.size());
+  if (Envelope* holder = holder_of(envelope.body); holder != &envelope) retain(holder);
+  if (old_holder != &envelope) detail::release(old_holder);
+}
+
 template <auto write>
 [[gnu::noinline]] void rewrite(Message& message, Key key, std::string_view value) {
   write(writable(message).properties, key, value, Pool::current);
@@ -29,11 +37,14 @@ template <auto write>
 
 void Message::set_body(std::string_view bytes) {
   const Message fresh = new_message(Pool::current, bytes);
+  share_body(writable(*this), fresh.body());
+}
+
+void Message::assign(const Message& other) {
   Envelope& envelope = writable(*this);
-  Envelope* old_holder = holder_of(std::exchange(envelope.body, fresh.body().data()));
-  envelope.size = envelope_of(fresh).size;
-  retain(holder_of(envelope.body));
-  if (old_holder != &envelope) detail::release(old_holder);
+  share_body(envelope, other.body());
+  properties::release(
+      std::exchange(envelope.properties, properties::share(other.envelope_->properties)));
 }
 
 MessageId Message::origin_id() const noexcept {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "kernel/fields/parses.hpp"
 #include "kernel/routing/component.hpp"
 #include "kernel/runtime/worker.hpp"
 
@@ -21,6 +22,19 @@ void Call::take_result(Result& result) {
   outcome_.reset();
 }
 
+// Only after the call, as a filter that reads a field may hold views of the properties.
+bool Call::run_and_mark(const Step& step, Filter& filter, Message& message) {
+  Parses& parses = Parses::of_this_thread();
+  parses.take_choice();
+  const bool has_passed = run_plainly(step, filter, message);
+  const Marked* chosen = parses.take_choice();
+  const bool goes_on = !outcome_ || outcome_->verdict != Verdict::fail;
+  if (chosen != nullptr && goes_on && message.get(parsed_with) != chosen->first) {
+    properties::set(envelope_of(message).properties, parsed_with, chosen->first, worker_.pool());
+  }
+  return has_passed;
+}
+
 Message& Call::split(std::string_view body) {
   keep_last_part();
   const Batch& parts = decide(Verdict::split).parts;
@@ -30,6 +44,7 @@ Message& Call::split(std::string_view body) {
   Lineage::record(*subject_, worker_.pool());
   Message part = new_message(worker_.pool(), body);
   envelope_of(part).properties = properties::share(subject_->properties);
+  part.erase(parsed_with);  // The parts of a batch may be of different kinds.
   return last_part_.emplace(std::move(part));
 }
 

@@ -37,6 +37,7 @@ enum class Change : std::uint8_t { none, properties, body };
 struct Result {
   Change change = Change::none;
   std::optional<Outcome> outcome{};
+  bool was_put_off = false;  ///< There was no call, for want of time.
 
   [[nodiscard]] bool has_failed() const noexcept {
     return outcome && outcome->verdict == Verdict::fail;
@@ -54,7 +55,10 @@ class Call final : public FilterContext {
 
   /// `filter` is the step's, or a clone. Returns false if there is a result to take.
   [[gnu::always_inline]] bool run(const Step& step, Filter& filter, Message& message) {
-    return step.only_reads ? invoke(filter, message) : lend(step, filter, message);
+    if (step.may_parse) [[unlikely]] {
+      return run_and_mark(step, filter, message);
+    }
+    return run_plainly(step, filter, message);
   }
   void take_result(Result& result);
 
@@ -68,6 +72,11 @@ class Call final : public FilterContext {
   [[nodiscard]] Worker& worker() const noexcept { return worker_; }
 
  private:
+  [[gnu::always_inline]] bool run_plainly(const Step& step, Filter& filter, Message& message) {
+    return step.only_reads ? invoke(filter, message) : lend(step, filter, message);
+  }
+  bool run_and_mark(const Step& step, Filter& filter, Message& message);
+
   [[gnu::always_inline]] bool invoke(Filter& filter, Message& message) {
     subject_ = &envelope_of(message);
     try {

@@ -18,6 +18,7 @@ constexpr std::size_t padding = 8;
 Directory::Directory(std::vector<Entry> entries, std::size_t workers)
     : entries_(std::move(entries)) {
   while (traffic_.size() < workers) traffic_.emplace_back(entries_.size() + padding);
+  for (const Entry& entry : entries_) lockers_.insert(entry.locker);
   list_names();
   table_ = NameTable(names_.size());
   for (const Name& name : std::views::reverse(names_)) {  // Targets first: they are used most.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,6 +36,11 @@ class Directory {
                                   std::string& scratch) const;
   [[nodiscard]] const NameTable& exact_names() const noexcept { return table_; }
 
+  /// Whether any input lies in another locker.
+  [[nodiscard]] bool reaches_beyond(std::uint32_t locker) const noexcept {
+    return lockers_.size() > lockers_.count(locker);
+  }
+
   [[nodiscard]] std::size_t size() const noexcept { return entries_.size(); }
   [[nodiscard]] const Entry& entry(std::uint32_t input) const noexcept { return entries_[input]; }
   [[nodiscard]] std::span<const std::uint32_t> inputs(const Match& match) const noexcept {
@@ -57,6 +63,7 @@ class Directory {
 
   NameTable table_;
   std::vector<Entry> entries_;
+  std::set<std::uint32_t> lockers_;
   std::vector<Name> names_;
   std::vector<std::vector<std::uint32_t>> groups_;  // Each input alone, then the shared targets.
   std::vector<std::vector<perf::Traffic<perf::Counter>>> traffic_;

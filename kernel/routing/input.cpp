@@ -74,6 +74,14 @@ void Input::admit_leftovers() {
 }
 
 void Input::route(Batch&& messages, std::int64_t charged) {
+  if (!options_.charset.empty()) [[unlikely]] {
+    messages.for_each([&](Envelope& envelope) {
+      if (properties::find(envelope.properties, assumed_charset) != nullptr) return;
+      properties::add(envelope.properties, assumed_charset, options_.charset, worker().pool());
+      charged += footprint(envelope) - envelope.charge;
+      envelope.charge = footprint(envelope);
+    });
+  }
   take_in(messages, charged);
   if (!routes_.empty()) [[likely]] {
     return worker().hand_to_each(routes_, std::move(messages));

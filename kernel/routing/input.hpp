@@ -53,6 +53,7 @@ class Input final : public Component, private Poller {
 
   void set_routes(std::vector<Route*> routes) noexcept { routes_ = std::move(routes); }
   void set_throttle(const ThrottleOptions& throttle);
+  void set_charset(std::string charset) noexcept { options_.charset = std::move(charset); }
 
   [[nodiscard]] bool also_sends() const noexcept { return also_sends_; }
   void install(std::unique_ptr<InputDriver> driver) noexcept { driver_ = std::move(driver); }

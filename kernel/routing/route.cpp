@@ -5,6 +5,7 @@
 
 #include <segue/text.hpp>
 
+#include "kernel/fields/parses.hpp"
 #include "kernel/routing/marks.hpp"
 #include "kernel/routing/names.hpp"
 #include "kernel/runtime/tuning.hpp"
@@ -41,6 +42,8 @@ void Route::install(Wiring wiring) {
 
   bool has_parallel = false;
   for (Step* step : filters_) {
+    may_parse_ |= step->may_parse;
+    may_take_long_ |= step->filter->may_take_long();
     has_parallel |= dynamic_cast<const ParallelFilter*>(step->filter.get()) != nullptr;
     if (const auto* batcher = dynamic_cast<const Batcher*>(step->filter.get())) {
       step->batch = &batches_.emplace_back(*step, *batcher, worker(),
@@ -51,7 +54,10 @@ void Route::install(Wiring wiring) {
       worker().commons().chores.workers() > 1) {
     wave_ = std::make_unique<Wave>(worker(), walk_, filters_, options_);
   }
-  if (wave_ || !batches_.empty() || options_.max_age || is_traced_) is_wary_ = true;
+  if (wave_ || !batches_.empty() || options_.max_age || is_traced_ || may_parse_ ||
+      may_take_long_) {
+    is_wary_ = true;
+  }
 }
 
 void Route::on_state() {
@@ -158,6 +164,8 @@ std::size_t Route::take_turn(std::size_t limit) {
 [[gnu::noinline]] std::size_t Route::take_wary_turn(std::size_t limit) {
   if (worker().recorder() != nullptr && pause_for_store()) return 0;
   if (has_queued() && std::exchange(is_unsorted_, false)) sort_out();
+  std::optional<Parses::Turn> parsing;
+  if (may_parse_) parsing.emplace();
   std::size_t work = close_due_batches();
   const std::size_t appetite = wave_ && !is_yielding_ && has_queued() ? wave_->appetite() : 0;
   Batch messages = dequeue(!can_run_ ? 0 : appetite > 0 ? appetite : limit);
@@ -175,11 +183,11 @@ std::size_t Route::take_turn(std::size_t limit) {
   if (appetite > 0 && !messages.empty()) {
     const std::size_t size = messages.size();
     while (!messages.empty()) enter_next();
-    wave_->run(size);
-    walk_.follow();
+    const Ticks until = end_of_turn();
+    walk_.follow(wave_->run(size, until) ? never : until);
   } else if (is_due_for_timing() || needs_care(messages)) {
     Clock& clock = worker().clock();
-    const Ticks until = is_yielding_ ? clock.now() + clock.ticks(tuning::yield_time) : never;
+    const Ticks until = end_of_turn();
     is_timing_ = is_due_for_timing() && !messages.empty();
     while (!messages.empty() && can_run_ && clock.last() < until) {
       enter_next();
@@ -204,10 +212,16 @@ std::size_t Route::take_turn(std::size_t limit) {
   return work;
 }
 
+Ticks Route::end_of_turn() const {
+  if (!is_yielding_ && !may_take_long_) return never;
+  Clock& clock = worker().clock();
+  return clock.now() + clock.ticks(is_yielding_ ? tuning::yield_time : tuning::longest_turn);
+}
+
 bool Route::needs_care(const Batch& messages) const {
   bool has_bookmark = false;
   messages.for_each([&](const Envelope& envelope) { has_bookmark |= Bookmark::is_in(envelope); });
-  return has_bookmark || is_yielding_ || is_traced_ || options_.max_age;
+  return has_bookmark || is_yielding_ || may_take_long_ || is_traced_ || options_.max_age;
 }
 
 bool Route::has_unfinished() const noexcept {

@@ -110,6 +110,7 @@ class alignas(detail::cache_line) Route final : public Stage {
            traffic().messages.value() >= next_timed_message_;
   }
   std::size_t take_wary_turn(std::size_t limit);
+  [[nodiscard]] Ticks end_of_turn() const;
   [[nodiscard]] bool needs_care(const Batch& messages) const;
   [[nodiscard]] bool has_unfinished() const noexcept;
   void sort_out();
@@ -144,6 +145,8 @@ class alignas(detail::cache_line) Route final : public Stage {
 
   const RouteOptions options_;
   const bool is_traced_;
+  bool may_parse_ = false;
+  bool may_take_long_ = false;
   bool is_yielding_ = false;
   bool is_timing_ = false;
   bool is_hurried_ = false;

@@ -49,6 +49,7 @@ Router::Router(Output& output, RouterOutputOptions options, Directory& directory
       directory_(directory),
       input_traffic_(directory.traffic(worker_.index())),
       locker_(locker),
+      may_leave_locker_(directory.reaches_beyond(locker)),
       guard_(worker_.clock()),
       send_limit_(LoopGuard::limit_for(worker_.commons().options.max_router_sends)),
       is_pipelined_(should_pipeline(options, directory)),
@@ -111,7 +112,7 @@ void Router::offer(Batch& offered) {
     if (entry.key == destination) {
       if (std::exchange(named, &entry) != nullptr) return {};
     } else if (entry.key == max_router_sends || entry.key == suppress_loop_guard ||
-               entry.key == traced_path) {
+               entry.key == traced_path || (entry.key == parsed_with && may_leave_locker_)) {
       return {};
     }
   }
@@ -192,7 +193,7 @@ std::size_t Router::flush() {
   }
   if (named != nullptr && options_.destination_property == UsedProperty::remove &&
       !properties::try_remove_last(*envelope.properties, *named)) {
-    remove_destination(envelope);
+    remove_property(envelope, destination);
   }
   return true;
 }
@@ -242,8 +243,8 @@ void Router::send_static(Message& message) {
   }
 }
 
-[[gnu::noinline]] void Router::remove_destination(Envelope& envelope) {
-  properties::erase(envelope.properties, destination, worker_.pool());
+[[gnu::noinline]] void Router::remove_property(Envelope& envelope, Key key) {
+  properties::erase(envelope.properties, key, worker_.pool());
   worker_.ledger().charge(envelope);
 }
 
@@ -251,7 +252,7 @@ void Router::send(Message& message, Choice& choice) {
   if (!passes_loop_guard(message)) return;
   if (options_.delivery == Delivery::dynamic &&
       options_.destination_property == UsedProperty::remove) {
-    remove_destination(envelope_of(message));
+    remove_property(envelope_of(message), destination);
   }
   output_.count(1, message.body().size());
 
@@ -266,6 +267,7 @@ void Router::send(Message& message, Choice& choice) {
 void Router::deliver(std::uint32_t input, Message&& message) {
   const Directory::Entry& entry = directory_.entry(input);
   perf::count(input_traffic_[input], 1, message.body().size());
+  if (entry.locker != locker_) remove_property(envelope_of(message), parsed_with);
   if (worker_.commons().options.trace) marks::trace(message, entry.path, worker_);
   worker_.hand_to_each(entry.routes, Batch(std::move(message)));
 }

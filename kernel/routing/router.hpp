@@ -64,7 +64,7 @@ class Router final : public OutputDriver {
   void send_static(Message& message);
   void send(Message& message, Choice& choice);
   void deliver(std::uint32_t input, Message&& message);
-  void remove_destination(Envelope& envelope);
+  void remove_property(Envelope& envelope, Key key);
   bool passes_loop_guard(Message& message);
   bool retry(const std::string& cause);
   void reject(Message& message, std::string cause);
@@ -74,6 +74,7 @@ class Router final : public OutputDriver {
   const Directory& directory_;
   std::span<perf::Traffic<perf::Counter>> input_traffic_;
   const std::uint32_t locker_;
+  const bool may_leave_locker_;
   const LoopGuard guard_;
   const std::uint64_t send_limit_;
   const Directory::Match* static_match_ = nullptr;  // If delivery is static, to one name.

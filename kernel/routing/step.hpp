@@ -41,6 +41,7 @@ struct Connectors {
 struct alignas(detail::cache_line) Step {
   std::unique_ptr<Filter> filter;
   bool only_reads = false;
+  bool may_parse = false;
   Label label = 0;  ///< With a store.
   perf::Counter calls{};
   Connectors next{};

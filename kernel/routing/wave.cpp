@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/fields/parses.hpp"
 #include "kernel/runtime/tuning.hpp"
 #include "kernel/runtime/worker.hpp"
 
@@ -22,23 +23,27 @@ std::size_t Wave::appetite() noexcept {
   return 0;
 }
 
-void Wave::run(std::size_t messages) {
+bool Wave::run(std::size_t messages, Ticks until) {
+  until_ = until;
+  has_put_off_ = false;
   Clock& clock = worker_.clock();
   const Ticks start = clock.now();
   Ticks sharable = 0;
-  for (Station& station : stations_) sharable += pass(station);
+  // A later filter must not meet a message before one that was put off.
+  for (Station& station : stations_) sharable += has_put_off_ ? 0 : pass(station);
   const Ticks elapsed = clock.now() - start + 1;
 
   if (sharable < elapsed / 4 || sharable == 0) {
     size_ = 1;
     rest_ = tuning::turns_between_probes;
-    return;
+    return !has_put_off_;
   }
   const std::size_t hands = worker_.commons().chores.hands(worker_);
   const auto fitting = static_cast<std::size_t>(static_cast<Ticks>(messages) *
                                                 clock.ticks(tuning::wave_time) / elapsed);
   size_ = std::clamp(std::min(fitting, 4 * size_), hands * tuning::wave_calls,
                      hands * tuning::most_wave_calls);
+  return !has_put_off_;
 }
 
 Ticks Wave::pass(Station& station) {
@@ -55,15 +60,18 @@ Ticks Wave::pass(Station& station) {
   results_.clear();
   results_.resize(subjects_.size());
   if (!share(station)) call_all(station);
-  station.step->calls.add(results_.size());
-  station.step->timed_calls.add(results_.size());
-  station.step->timed_ns.add(worker_.clock().ns(station.call_time * std::ssize(results_)));
+  const std::ptrdiff_t calls = std::ranges::count(results_, false, &Result::was_put_off);
+  has_put_off_ = calls < std::ssize(results_);
+  station.step->calls.add(static_cast<std::uint64_t>(calls));
+  station.step->timed_calls.add(static_cast<std::uint64_t>(calls));
+  station.step->timed_ns.add(worker_.clock().ns(station.call_time * calls));
 
   before_.swap(walk_.legs());
   auto result = results_.begin();
   for (Leg& leg : before_) {
-    if (is_here(leg) && result != results_.end()) {
-      walk_.conclude(*station.step, *result++, std::move(leg.message));
+    Result* own = is_here(leg) && result != results_.end() ? &*result++ : nullptr;
+    if (own != nullptr && !own->was_put_off) {
+      walk_.conclude(*station.step, *own, std::move(leg.message));
     } else {
       walk_.legs().push_back(std::move(leg));
     }
@@ -74,12 +82,18 @@ Ticks Wave::pass(Station& station) {
   return is_sharable ? station.call_time * std::ssize(subjects_) : 0;
 }
 
+inline void Wave::call(Worker& worker, const Step& step, Filter& filter, std::size_t ticket) {
+  if (until_ != never && worker.clock().now() >= until_) {
+    results_[ticket].was_put_off = true;
+  } else if (Call call(worker); !call.run(step, filter, *subjects_[ticket])) {
+    call.take_result(results_[ticket]);
+  }
+}
+
 void Wave::call_all(Station& station) {
   const Ticks start = worker_.clock().now();
-  Call call(worker_);
   for (std::size_t ticket = 0; ticket < results_.size(); ++ticket) {
-    if (call.run(*station.step, *station.step->filter, *subjects_[ticket])) continue;
-    call.take_result(results_[ticket]);
+    call(worker_, *station.step, *station.step->filter, ticket);
     if (stops_on_error_ && results_[ticket].has_failed() && station.step->on_error.empty()) {
       results_.resize(ticket + 1);
     }
@@ -106,9 +120,9 @@ bool Wave::share(Station& station) {
   const auto work = [this, &station](Worker& worker, std::size_t ticket) {
     const Ticks start = &worker == &worker_ ? worker.clock().now() : 0;
     Filter& filter = &worker == &worker_ ? *station.step->filter : *station.clones[worker.index()];
-    Call call(worker);
-    if (!call.run(*station.step, filter, *subjects_[ticket])) call.take_result(results_[ticket]);
-    if (&worker == &worker_) {
+    const Parses::Turn parsing;
+    call(worker, *station.step, filter, ticket);
+    if (&worker == &worker_ && !results_[ticket].was_put_off) {
       station.call_time += (worker.clock().now() - start - station.call_time) / 4;
     }
   };

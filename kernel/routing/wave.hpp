@@ -22,7 +22,8 @@ class Wave {
   [[nodiscard]] std::size_t appetite() noexcept;
 
   /// Leaves only legs that need no more filters, and any behind a failure that stops the route.
-  void run(std::size_t messages);
+  /// Begins no call after `until`, and returns false if it has put any off.
+  bool run(std::size_t messages, Ticks until);
 
  private:
   struct Station {
@@ -36,6 +37,7 @@ class Wave {
   Ticks pass(Station& station);
   void call_all(Station& station);
   bool share(Station& station);
+  void call(Worker& worker, const Step& step, Filter& filter, std::size_t ticket);
 
   Worker& worker_;
   Walk& walk_;
@@ -44,6 +46,8 @@ class Wave {
   Legs before_;
   std::vector<Message*> subjects_;
   std::vector<Result> results_;
+  Ticks until_ = never;
+  bool has_put_off_ = false;
   std::size_t size_ = 1;
   std::size_t rest_ = 0;  // Turns until the next probe.
 };

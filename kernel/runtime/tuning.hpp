@@ -45,6 +45,10 @@ inline constexpr microseconds turn_time{20};
 /// On a worker that has realtime work too, other routes stop between two filter calls after this.
 inline constexpr microseconds yield_time{5};
 
+/// After this, a route with a filter that may take long begins no more calls, so that it can be
+/// stopped even if every message runs into a script's time limit.
+inline constexpr microseconds longest_turn{100'000};
+
 /// The most that an output with several priorities sends for one before it chooses again.
 inline constexpr std::size_t tier_messages = 16;
 

@@ -107,7 +107,7 @@ set = { "router:destination" = "x" })"),
 
 TEST_F(Config, GivesTheLineOfBadSyntax) {
   EXPECT_THAT(problems_in_memory("\n[[point]\n"), ElementsAre(HasSubstr("main.toml:4: ")));
-  EXPECT_THAT(problems("\xFF\xFE[\n"), ElementsAre(HasSubstr("UTF-16")));
+  EXPECT_THAT(problems("\xFF\xFE[\n."), ElementsAre(HasSubstr("UTF-16")));
 }
 
 TEST_F(Config, PointsFromAnInputRoutersThrottleToTheSenders) {

@@ -25,21 +25,22 @@ TEST(MessageFile, IsTheSameHoweverItWasSaved) {
                      mllp(one) + mllp(two),
                      one + "\xEF\xBB\xBF" + two + "\x1A"};
   for (const std::string& saved : forms) {
-    EXPECT_THAT(cli::split_messages(saved), ElementsAre(one, two)) << saved;
+    EXPECT_THAT(cli::split_messages({saved}), ElementsAre(one, two)) << saved;
   }
 }
 
 TEST(MessageFile, KeepsALineFeedInAFieldAndABatchWhole) {
   const std::string message = hl7_message("1") + "NTE|1||two\nlines\r";
-  EXPECT_THAT(cli::split_messages(message), ElementsAre(message));
+  EXPECT_THAT(cli::split_messages({message}), ElementsAre(message));
   const std::string batch = "BHS|^~\\&\r" + hl7_message("1") + hl7_message("2") + "BTS|2\r";
-  EXPECT_THAT(cli::split_messages(batch), ElementsAre(batch));
-  EXPECT_THAT(cli::split_messages(message + batch + message), ElementsAre(message, batch, message));
+  EXPECT_THAT(cli::split_messages({batch}), ElementsAre(batch));
+  EXPECT_THAT(cli::split_messages({message + batch + message}),
+              ElementsAre(message, batch, message));
 }
 
 TEST(MessageFile, MustHoldHl7) {
-  EXPECT_THROW(cli::split_messages(" \n"), FileError);
-  EXPECT_THROW(cli::split_messages("A title\n" + hl7_message("1")), FileError);
+  EXPECT_THROW(cli::split_messages({" \n"}), FileError);
+  EXPECT_THROW(cli::split_messages({"A title\n" + hl7_message("1")}), FileError);
 }
 
 TEST(MessageFile, PrintsNothingThatSteersATerminal) {

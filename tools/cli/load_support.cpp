@@ -27,7 +27,7 @@ load::Script script_of(const Messages& messages, Content content) {
       continue;
     }
     try {
-      std::ranges::move(split_messages(body), std::back_inserter(bodies));
+      std::ranges::move(split_messages({std::move(body)}), std::back_inserter(bodies));
     } catch (const FileError& error) {
       throw std::runtime_error(file + ": " + error.what());
     }

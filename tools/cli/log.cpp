@@ -30,7 +30,8 @@ void Log::write(const Event& event) {
   constexpr std::array levels{spdlog::level::info, spdlog::level::warn, spdlog::level::err};
   const std::scoped_lock lock(mutex_);
   // That a component has stopped is said once, and must not be lost among its other lines.
-  const bool can_repeat = event.severity != Severity::error || event.failed_message != 0;
+  const bool can_repeat =
+      event.severity != Severity::error || event.failed_message != 0 || event.is_scripted;
   if (!event.component.empty() && can_repeat) {
     Allowance& allowance = allowances_[event.component];
     if (steady_clock::now() >= allowance.renewal) settle(event.component, allowance);

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include <segue/charset.hpp>
 #include <segue/hl7.hpp>
 #include <segue/message.hpp>
 #include <segue/text.hpp>
 
-#include "tools/files.hpp"
+#include "io/formats/charset/names.hpp"
 
 namespace segue::cli {
 namespace {
@@ -57,6 +58,22 @@ std::vector<std::string> cut_messages(std::string_view text) {
   return messages;
 }
 
+/// An editor that saves as Unicode does not change what a message says of its own character set.
+std::string as_declared(const std::string& message, const TextFile& file) try {
+  if (!file.is_unicode || (is_hl7(message) && charset::is_plain(message))) return message;
+  return charset::encode(message, charset::of_body(message));
+} catch (const std::runtime_error& error) {
+  throw FileError(
+      text::join("it is saved as Unicode, and cannot be put in the character set that it names: ",
+                 error.what()));
+}
+
+std::vector<std::string> cut_messages(const TextFile& file) {
+  std::vector<std::string> messages = cut_messages(file.bytes);
+  for (std::string& message : messages) message = as_declared(message, file);
+  return messages;
+}
+
 }  // namespace
 
 void require_header(std::string_view message, const std::string& subject) {
@@ -68,8 +85,8 @@ bool is_hl7(std::string_view text) {
   return from_header(text).starts_with("MSH") || !trailer_of(from_header(text)).empty();
 }
 
-std::vector<std::string> split_messages(std::string_view text) {
-  std::vector<std::string> messages = cut_messages(text);
+std::vector<std::string> split_messages(const TextFile& file) {
+  std::vector<std::string> messages = cut_messages(file);
   if (messages.empty()) throw FileError("it is empty");
   for (std::size_t index = 0; index < messages.size(); ++index) {
     require_header(messages[index], text::join("message ", index + 1));
@@ -80,15 +97,15 @@ std::vector<std::string> split_messages(std::string_view text) {
 std::string read_body(const std::string& file, bool raw, Several several) {
   try {
     if (raw) return read_file(file, max_message_bytes);
-    std::string content = read_text_file(file, max_message_bytes);
-    if (content.empty()) throw FileError("it is empty; if that is meant, add --raw");
-    if (!is_hl7(content)) return content;
-    const std::vector<std::string> messages = cut_messages(content);
+    const TextFile read = read_marked_file(file, max_message_bytes);
+    if (read.bytes.empty()) throw FileError("it is empty; if that is meant, add --raw");
+    if (!is_hl7(read.bytes)) return as_declared(read.bytes, read);
+    const std::vector<std::string> messages = cut_messages(read);
     if (several == Several::refuse) {
       if (messages.size() > 1) throw FileError(text::join("it has ", messages.size(), " messages"));
       require_header(messages.at(0), "it");
     }
-    content.clear();
+    std::string content;
     for (const std::string& message : messages) content += message;
     return content;
   } catch (const FileError& error) {

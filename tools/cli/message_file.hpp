@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tools/files.hpp"
+
 /// HL7 as people keep it in files and read it on a screen.
 namespace segue::cli {
 
@@ -17,7 +19,7 @@ bool is_hl7(std::string_view text);
 
 /// The messages of a file as they go on the wire: every segment ends in CR, and blank lines and
 /// MLLP framing are left out. A batch stays whole. Throws `FileError`.
-std::vector<std::string> split_messages(std::string_view text);
+std::vector<std::string> split_messages(const TextFile& file);
 
 /// What to do with a file that has more than one HL7 message.
 enum class Several : std::uint8_t { refuse, join };

@@ -14,7 +14,7 @@ namespace segue::cli {
 
 std::filesystem::path data_dir_of(const Target& target) {
   if (!target.data_dir.empty()) return target.data_dir;
-  const config::Configuration configuration = config::load(target.config);
+  const config::Configuration configuration = config::load(target.config, config::Extent::settings);
   if (!configuration.data_dir.empty()) return configuration.data_dir;
   throw std::runtime_error(to_string(configuration.problems.front()) +
                            " (name the engine with --config or --data-dir)");

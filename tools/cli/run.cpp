@@ -48,7 +48,9 @@ class Reloader {
     const std::scoped_lock turn(mutex_);  // Or an older reading could be applied last.
     try {
       config::Configuration configuration = config::load(file_);
-      if (!configuration.problems.empty()) throw SetupError(all_problems(configuration));
+      if (!configuration.problems.empty() || !configuration.resource_problems.empty()) {
+        throw SetupError(all_problems(configuration));
+      }
       std::vector<Problem> warnings = all_warnings(configuration);
       if (configuration.engine_table != engine_table_) {
         warnings.push_back(
@@ -96,6 +98,12 @@ void await_end(const Engine& engine, Reloader& reloader, const Signals& signals,
 /// Runs until it is told to stop, or its journal fails.
 Event run_engine(const std::string& file, config::Configuration configuration,
                  const Signals& signals, Log& log) {
+  for (const Problem& each : configuration.resource_problems) {
+    log.write({.severity = Severity::error, .text = to_string(each)});
+  }
+  for (const Problem& each : configuration.warnings) {
+    log.write({.severity = Severity::warning, .text = to_string(each)});
+  }
   configuration.options.bad_components = BadComponents::skip;
   configuration.options.on_event = [&log](const Event& event) { log.write(event); };
   Engine engine(std::move(configuration.topology), std::move(configuration.options));

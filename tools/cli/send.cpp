@@ -23,7 +23,7 @@ std::vector<std::string> read_messages(const SendOptions& options) {
         messages.push_back(read_file(file, max_message_bytes));
         require_header(messages.back(), "it");
       } else {
-        std::ranges::move(split_messages(read_text_file(file, max_message_bytes)),
+        std::ranges::move(split_messages(read_marked_file(file, max_message_bytes)),
                           std::back_inserter(messages));
       }
     } catch (const FileError& error) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <iostream>
 #include <set>
@@ -89,7 +90,11 @@ int test(const TestOptions& options) {
   }
 
   const std::vector<rehearsal::Outcomes> results =
-      rehearsal::run(std::move(configuration), options.input, bodies);
+      rehearsal::run(std::move(configuration), options.input, bodies, [](const Event& event) {
+        constexpr std::array levels{"info", "warning", "error"};
+        std::cerr << levels.at(static_cast<std::size_t>(event.severity)) << ": "
+                  << text::printable(event.component + ": " + event.text) << '\n';
+      });
   std::size_t failures = 0;
   for (std::size_t index = 0; index < results.size(); ++index) {
     const std::string& file = options.messages[index];

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <deque>
+#include <map>
 #include <set>
 #include <span>
 #include <tuple>
@@ -87,19 +89,52 @@ std::vector<fs::path> match(const fs::path& folder, const std::string& pattern) 
 
 class Loader {
  public:
-  Configuration run(const fs::path& file) && {
+  Configuration run(const fs::path& file, Extent extent) && {
     read_file(file, 0);
+    if (extent == Extent::everything) read_components();
     return std::move(loaded_);
   }
 
  private:
+  /// What one file declares.
+  struct Part {
+    std::string locker;
+    std::vector<const toml::table*> tables;
+    std::vector<const toml::table*> definitions;
+    std::vector<const toml::table*> points;
+    std::vector<const toml::table*> routes;
+  };
+
+  /// Kind by kind, as a route may name what a later file declares.
+  void read_components() {
+    std::map<std::string, Resources> lockers;
+    const auto resources_of = [&](const Part& part) -> Resources& {
+      return lockers[text::lower(text::trim(part.locker))];
+    };
+    for (const auto& [kind, read] : {std::pair(&Part::tables, &read_lookup_table),
+                                     std::pair(&Part::definitions, &read_definition)}) {
+      for (const Part& part : parts_) {
+        for (const toml::table* source : part.*kind) {
+          std::ranges::move(read(*source, resources_of(part)),
+                            std::back_inserter(loaded_.resource_problems));
+        }
+      }
+    }
+    for (const Part& part : parts_) {
+      Locker locker = loaded_.topology.locker(part.locker);
+      for (const toml::table* point : part.points) read_point(*point, locker);
+      for (const toml::table* route : part.routes) read_route(*route, locker, resources_of(part));
+    }
+  }
+
   // NOLINTBEGIN(misc-no-recursion): see deepest_include
 
   void read_file(const fs::path& file, std::size_t depth) {
     std::error_code unresolved;
     if (!seen_.insert(fs::weakly_canonical(file, unresolved)).second && !unresolved) return;
     try {
-      const toml::table root = toml::parse(read_text_file(file, largest_file), file.string());
+      const toml::table& root =
+          roots_.emplace_back(toml::parse(read_text_file(file, largest_file), file.string()));
       Table table(root, loaded_.problems);
       read_root(table, file, depth);
       table.finish();
@@ -116,13 +151,14 @@ class Loader {
     if (depth == 0) {
       read_settings(table, file);
     } else {
-      table.forbid("engine", "belongs in the main file, not in one that is included");
+      for (const char* key : {"engine", "admin"}) {
+        table.forbid(key, "belongs in the main file, not in one that is included");
+      }
     }
     std::string name = Topology::main_locker;
     table.read("locker", name);
-    Locker locker = loaded_.topology.locker(name);
-    for (const toml::table* point : table.tables("point")) read_point(*point, locker);
-    for (const toml::table* route : table.tables("route")) read_route(*route, locker);
+    parts_.push_back({name, table.tables("lookup"), table.tables("definition"),
+                      table.tables("point"), table.tables("route")});
 
     std::vector<std::string> patterns;
     table.read("include", patterns);
@@ -133,20 +169,31 @@ class Loader {
     for (std::string& pattern : patterns) {
       std::ranges::replace(pattern, '\\', '/');
       const std::vector<fs::path> files = match(file.parent_path(), pattern);
-      // A wildcard may match nothing, but what comes before it must be there.
-      const std::size_t wildcard = pattern.find_first_of("*?[");
-      const std::string fixed = wildcard == std::string::npos
-                                    ? pattern
-                                    : pattern.substr(0, pattern.rfind('/', wildcard) + 1);
-      if (files.empty() && access((file.parent_path() / "." / fixed).c_str(), R_OK) != 0) {
-        table.complain("include", "cannot read " + text::quote(fixed) + ": " +
-                                      std::generic_category().message(errno));
-      }
+      if (files.empty()) explain_no_match(table, file.parent_path(), pattern);
       for (const fs::path& included : files) read_file(included, depth + 1);
     }
   }
 
   // NOLINTEND(misc-no-recursion)
+
+  /// A wildcard may match nothing, but a missing folder before it may be a slip.
+  void explain_no_match(Table& table, const fs::path& folder, const std::string& pattern) {
+    const std::size_t wildcard = pattern.find_first_of("*?[");
+    const bool has_wildcard = wildcard != std::string::npos;
+    const std::string fixed =
+        has_wildcard ? pattern.substr(0, pattern.rfind('/', wildcard) + 1) : pattern;
+    if (access((folder / "." / fixed).c_str(), R_OK) == 0) return;
+    if (has_wildcard && errno == ENOENT) {
+      return warn(table, "include",
+                  "there is no folder " + text::quote(fixed) + ", so nothing is included from it");
+    }
+    table.complain("include", "cannot read " + text::quote(fixed) + ": " +
+                                  std::generic_category().message(errno));
+  }
+
+  void warn(const Table& table, std::string_view key, std::string cause) {
+    loaded_.warnings.push_back(locate({.cause = std::move(cause)}, table.origin_of(key)));
+  }
 
   void read_settings(Table& table, const fs::path& file) {
     loaded_.options.origin = {.file = file.string(), .line = 1};
@@ -156,6 +203,14 @@ class Loader {
       read_storage(engine, storage);
       read_engine(engine, loaded_.options);
     });
+    table.read_table("admin", [&](Table& admin) {
+      admin.require("address");
+      if (std::string address; admin.read("address", address)) {
+        warn(admin, "address",
+             "this version has no console, so no port is opened for it; commands use the control "
+             "socket");
+      }
+    });
     if (!storage.data_dir.empty()) loaded_.data_dir = file.parent_path() / storage.data_dir;
     loaded_.options.store = storage.durability == Durability::disk
                                 ? journal::store(loaded_.data_dir, storage.journal)
@@ -164,6 +219,8 @@ class Loader {
 
   Configuration loaded_;
   std::set<fs::path> seen_;
+  std::deque<toml::table> roots_;
+  std::vector<Part> parts_;
 };
 
 std::vector<Problem> in_file_order(std::vector<Problem> problems) {
@@ -175,16 +232,19 @@ std::vector<Problem> in_file_order(std::vector<Problem> problems) {
 
 }  // namespace
 
-Configuration load(const fs::path& file) { return Loader().run(file); }
+Configuration load(const fs::path& file, Extent extent) { return Loader().run(file, extent); }
 
 std::vector<Problem> all_problems(const Configuration& configuration) {
   std::vector<Problem> problems = check(configuration.topology, configuration.options);
   std::ranges::copy(configuration.problems, std::back_inserter(problems));
+  std::ranges::copy(configuration.resource_problems, std::back_inserter(problems));
   return in_file_order(std::move(problems));
 }
 
 std::vector<Problem> all_warnings(const Configuration& configuration) {
-  return in_file_order(warnings(configuration.topology, configuration.options));
+  std::vector<Problem> all = warnings(configuration.topology, configuration.options);
+  std::ranges::copy(configuration.warnings, std::back_inserter(all));
+  return in_file_order(std::move(all));
 }
 
 }  // namespace segue::config

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <vector>
 
@@ -20,9 +21,16 @@ struct Configuration {
 
   /// Those that keep the engine from running. A component's own travel with its declaration.
   std::vector<Problem> problems;
+
+  /// Of definitions and lookup tables. They keep only the routes that use those from running.
+  std::vector<Problem> resource_problems;
+
+  std::vector<Problem> warnings;  ///< Those that the engine cannot know of.
 };
 
-Configuration load(const std::filesystem::path& file);
+enum class Extent : std::uint8_t { settings, everything };
+
+Configuration load(const std::filesystem::path& file, Extent extent = Extent::everything);
 
 /// The configuration's problems together with those that the engine would find, in file order.
 std::vector<Problem> all_problems(const Configuration& configuration);

@@ -1,17 +1,17 @@
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <stdexcept>
 #include <utility>
 
 #include <segue/filters.hpp>
+#include <segue/hl7_filters.hpp>
 #include <segue/text.hpp>
 
 #include "tools/config/readers.hpp"
 
 namespace segue::config {
 namespace {
-
-using FilterReader = std::unique_ptr<Filter> (*)(Table&);
 
 /// A misspelt router property would be set without complaint and then do nothing.
 void check_router_property(Table& table, const std::string& name) {
@@ -23,7 +23,7 @@ void check_router_property(Table& table, const std::string& name) {
   }
 }
 
-std::unique_ptr<Filter> read_set_properties(Table& table) {
+std::unique_ptr<Filter> read_set_properties(Table& table, const Scope& scope) {
   std::vector<Assignment> assignments;
   table.require("set");
   table.read_table("set", [&](Table& inner) {
@@ -36,7 +36,7 @@ std::unique_ptr<Filter> read_set_properties(Table& table) {
           add(name).values = std::move(values);
         },
         [&](const std::string& name, Table& source) {
-          add(name).source = require_subject(source);
+          add(name).source = require_subject(source, scope);
         });
   });
   return set_properties(std::move(assignments));
@@ -51,10 +51,7 @@ std::unique_ptr<Filter> read_hold(Table& table) {
 /// Null after a problem.
 std::unique_ptr<Filter> read_batch(Table& table) {
   std::string delimiter;
-  BatchLimits limits;
-  table.read("messages", limits.messages);
-  table.read_size("max_size", limits.bytes);
-  table.read("within", limits.time);
+  const BatchLimits limits = read_batch_limits(table);
   table.require("delimiter");
   return table.read("delimiter", delimiter) ? batch(std::move(delimiter), limits) : nullptr;
 }
@@ -67,12 +64,12 @@ std::unique_ptr<Filter> read_debatch(Table& table) {
   return table.read("delimiter", delimiter) ? debatch(std::move(delimiter), pieces) : nullptr;
 }
 
-std::unique_ptr<Filter> read_duplicate(Table& table) {
+std::unique_ptr<Filter> read_duplicate(Table& table, const Scope& scope) {
   DuplicateOptions options;
   table.read_tables("key",
-                    [&options](Table& part) { options.key.push_back(require_subject(part)); });
+                    [&](Table& part) { options.key.push_back(require_subject(part, scope)); });
   if (table.has("key") && options.key.empty()) {
-    table.complain("key", R"(key is a list, such as [{ property = "Id" }])");
+    table.complain("key", R"(key is a list, such as [{ field = "MSH-10" }])");
   }
   table.read("window", options.window);
   table.read(
@@ -87,25 +84,32 @@ void read_places(Table& table, std::string_view key, std::vector<std::string>& p
   }
 }
 
-template <FilterReader read>
-void add(Table& table, FilterOptions options, RouteBuilder& route) {
+/// `read` takes as many of the table, the scope and the route as it needs.
+template <auto read>
+void add(Table& table, FilterOptions options, RouteBuilder& route, const Scope& scope) {
   read_places(table, "to", options.to);
   std::unique_ptr<Filter> filter;
   try {
-    filter = read(table);
+    if constexpr (std::invocable<decltype(read), Table&>) {
+      filter = read(table);
+    } else if constexpr (std::invocable<decltype(read), Table&, const Scope&>) {
+      filter = read(table, scope);
+    } else {
+      filter = read(table, scope, route);
+    }
   } catch (const std::invalid_argument& error) {
     table.complain("type", error.what());
   }
   route.filter(std::move(filter), std::move(options));
 }
 
-void add_switch(Table& table, FilterOptions common, RouteBuilder& route) {
+void add_switch(Table& table, FilterOptions common, RouteBuilder& route, const Scope& scope) {
   SwitchOptions options{.name = std::move(common.name),
                         .on_error = std::move(common.on_error),
                         .origin = std::move(common.origin)};
   std::vector<Case> cases;
-  table.read_tables("cases", [&cases](Table& inner) {
-    Case& added = cases.emplace_back(Case{read_condition(inner), {}});
+  table.read_tables("cases", [&](Table& inner) {
+    Case& added = cases.emplace_back(Case{read_condition(inner, scope), {}});
     inner.require("to");
     read_places(inner, "to", added.to);
   });
@@ -117,6 +121,8 @@ void add_switch(Table& table, FilterOptions common, RouteBuilder& route) {
   route.switch_on(std::move(cases), std::move(options));
 }
 
+std::unique_ptr<Filter> read_hl7_split(Table& /*table*/) { return hl7::split(); }
+
 std::unique_ptr<Filter> read_unknown(Table& table) {
   table.skip_the_rest();
   return nullptr;
@@ -124,7 +130,15 @@ std::unique_ptr<Filter> read_unknown(Table& table) {
 
 }  // namespace
 
-void read_filter(Table& table, RouteBuilder& route) {
+BatchLimits read_batch_limits(Table& table) {
+  BatchLimits limits;
+  table.read("messages", limits.messages);
+  table.read_size("max_size", limits.bytes);
+  table.read("within", limits.time);
+  return limits;
+}
+
+void read_filter(Table& table, RouteBuilder& route, const Scope& scope) {
   FilterOptions options{.origin = table.origin()};
   table.read("name", options.name);
   table.read("on_error", options.on_error);
@@ -136,8 +150,15 @@ void read_filter(Table& table, RouteBuilder& route) {
               {"switch", add_switch},
               {"batch", add<read_batch>},
               {"de-batch", add<read_debatch>},
-              {"duplicate", add<read_duplicate>}});
-  add_type(table, std::move(options), route);
+              {"duplicate", add<read_duplicate>},
+              {"set-fields", add<read_set_fields>},
+              {"require-fields", add<read_require_fields>},
+              {"convert-charset", add<read_convert_charset>},
+              {"hl7-split", add<read_hl7_split>},
+              {"hl7-batch", add<read_hl7_batch>},
+              {"hl7-ack", add<read_hl7_ack>},
+              {"javascript", add<read_javascript>}});
+  add_type(table, std::move(options), route, scope);
 }
 
 }  // namespace segue::config

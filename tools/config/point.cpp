@@ -53,9 +53,14 @@ Declaration& declare(Table& table, Locker& locker, const PointBasics& basics,
   table.read("continue_routing", output.continue_routing);
   has_input(basics.mode) ? void(table.read_size("memory_budget", input.memory_budget))
                          : table.forbid("memory_budget", "is for inputs");
+  has_input(basics.mode)
+      ? read_charset(table, "charset", input.charset)
+      : table.forbid(
+            "charset",
+            "is for inputs; to change the set of a message, use the filter convert-charset");
   has_output(basics.mode) ? void(table.read("max_age", output.max_age))
                           : table.forbid("max_age", "is for routes and outputs");
-  return locker.point(basics.name, basics.mode, type, input, output);
+  return locker.point(basics.name, basics.mode, type, std::move(input), output);
 }
 
 void read_declaration(Table& table, Declaration& declared) {

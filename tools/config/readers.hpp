@@ -1,20 +1,40 @@
 #pragma once
 
+#include <segue/filters.hpp>
 #include <segue/topology.hpp>
 
+#include "tools/config/scope.hpp"
 #include "tools/config/table.hpp"
 
 /// Each declares what one table of a file describes, with whatever problems it has.
 namespace segue::config {
 
 void read_point(const toml::table& source, Locker& locker);
-void read_route(const toml::table& source, Locker& locker);
+void read_route(const toml::table& source, Locker& locker, const Resources& resources);
 
-void read_filter(Table& table, RouteBuilder& route);
+/// These two have no component to make unusable, so they return their problems.
+std::vector<Problem> read_lookup_table(const toml::table& source, Resources& resources);
+std::vector<Problem> read_definition(const toml::table& source, Resources& resources);
+
+/// Those that a route names, or else the plain formats.
+std::vector<Definition> read_definition_list(Table& table, const Resources& resources);
+
+void read_filter(Table& table, RouteBuilder& route, const Scope& scope);
 
 /// These two leave a table's other keys to the caller, and never give an empty function.
-Condition read_condition(Table& table);
-Subject require_subject(Table& table);
+Condition read_condition(Table& table, const Scope& scope);
+Subject require_subject(Table& table, const Scope& scope);
+
+/// Each is null after a problem, or throws `std::invalid_argument`.
+std::unique_ptr<Filter> read_set_fields(Table& table, const Scope& scope);
+std::unique_ptr<Filter> read_require_fields(Table& table, const Scope& scope);
+std::unique_ptr<Filter> read_convert_charset(Table& table);
+std::unique_ptr<Filter> read_hl7_batch(Table& table);
+std::unique_ptr<Filter> read_hl7_ack(Table& table, const Scope& scope);
+std::unique_ptr<Filter> read_javascript(Table& table, const Scope& scope, RouteBuilder& route);
+
+BatchLimits read_batch_limits(Table& table);
+void read_charset(Table& table, std::string_view key, std::string& name);
 
 /// Reads what routes and points have in common, and finishes the table.
 void read_declaration(Table& table, Declaration& declared);

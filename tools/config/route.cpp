@@ -1,3 +1,4 @@
+#include <functional>
 #include <utility>
 
 #include "tools/config/readers.hpp"
@@ -21,7 +22,7 @@ RouteOptions read_options(Table& table) {
 
 }  // namespace
 
-void read_route(const toml::table& source, Locker& locker) {
+void read_route(const toml::table& source, Locker& locker, const Resources& resources) {
   std::vector<Problem> problems;
   Table table(source, problems);
   std::string name;
@@ -35,7 +36,9 @@ void read_route(const toml::table& source, Locker& locker) {
   table.read("outputs", outputs);
   for (std::string& input : inputs) route.from(std::move(input));
   for (std::string& output : outputs) route.to(std::move(output));
-  table.read_tables("filter", [&](Table& filter) { read_filter(filter, route); });
+  route.parse_with(read_definition_list(table, resources));
+  const Scope scope{resources, std::bind_front(&RouteBuilder::field, route)};
+  table.read_tables("filter", [&](Table& filter) { read_filter(filter, route, scope); });
 
   read_declaration(table, route.declaration());
   route.declaration().problems = std::move(problems);

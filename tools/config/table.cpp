@@ -38,6 +38,8 @@ void Table::complain(std::string_view key, std::string cause) {
   complain_at(node != nullptr ? node->source() : table_.source(), key, std::move(cause));
 }
 
+void Table::complain(Problem problem) { problems_.push_back(locate(std::move(problem), origin())); }
+
 bool Table::expect(std::string_view key, bool holds, std::string_view wanted) {
   if (!holds) complain(key, text::join(key, " must be ", wanted));
   return holds;
@@ -65,6 +67,22 @@ bool Table::read(std::string_view key, std::string& target) {
   const toml::node* node = take(key);
   return node != nullptr && expect(key, node->is_string(), "text in quotes") &&
          read_text(key, *node, target);
+}
+
+bool Table::read_verbatim(std::string_view key, std::string& target, std::size_t& line) {
+  const toml::node* node = take(key);
+  if (node == nullptr || !expect(key, node->is_string(), "text in quotes")) return false;
+  target = node->ref<std::string>();
+  // A line end right after the opening quotes is not part of the text, so count from the closing.
+  const std::size_t lines = node->source().end.line - node->source().begin.line;
+  line = node->source().end.line -
+         std::min(lines, static_cast<std::size_t>(std::ranges::count(target, '\n')));
+  return true;
+}
+
+std::filesystem::path Table::path_of(std::string written) const {
+  std::ranges::replace(written, '\\', '/');
+  return std::filesystem::path(origin_of("").file).parent_path() / written;
 }
 
 bool Table::read(std::string_view key, bool& target) {
@@ -253,9 +271,14 @@ void Table::finish() {
 
 std::string Table::spelling() const { return text::join(table_); }
 
+Origin Table::origin_of(std::string_view key) const {
+  const toml::node* node = look_up(text::lower(key));
+  const toml::source_region& place = node != nullptr ? node->source() : table_.source();
+  return {.file = place.path ? *place.path : "", .line = place.begin.line};
+}
+
 Origin Table::origin() const {
-  const toml::source_region& place = table_.source();
-  Origin origin{.file = place.path ? *place.path : "", .line = place.begin.line};
+  Origin origin = origin_of("");
   for (const auto& [name, node] : table_) {
     origin.setting_lines.emplace(text::lower(name.str()), name.source().begin.line);
   }

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -36,6 +37,12 @@ class Table {
   bool read(std::string_view key, std::vector<int>& target);
   bool read(std::string_view key, std::vector<std::string>& target);  ///< One string will do.
   bool read_size(std::string_view key, std::size_t& target);
+
+  /// A path in the file is relative to that file.
+  [[nodiscard]] std::filesystem::path path_of(std::string written) const;
+
+  /// Text in which `${` means nothing, with the line on which it begins.
+  bool read_verbatim(std::string_view key, std::string& target, std::size_t& line);
 
   template <class T>
   bool read(std::string_view key, T& target, const Keywords<T>& keywords) {
@@ -70,12 +77,18 @@ class Table {
   [[nodiscard]] bool has_number(std::string_view key) const {
     return has(key) && look_up(key)->is_number();
   }
+  [[nodiscard]] bool has_table(std::string_view key) const {
+    return has(key) && look_up(key)->is_table();
+  }
   [[nodiscard]] bool has(std::string_view key) const { return look_up(key) != nullptr; }
   void require(std::string_view key);
 
   /// For a key that exists, but not for this kind of thing.
   void forbid(std::string_view key, std::string_view why);
   void complain(std::string_view key, std::string cause);
+
+  /// Of a problem that may lie in another file.
+  void complain(Problem problem);
 
   [[nodiscard]] std::size_t problem_count() const noexcept { return problems_.size(); }
   void finish();
@@ -84,6 +97,7 @@ class Table {
   void skip_the_rest() noexcept { finished_ = true; }
 
   [[nodiscard]] Origin origin() const;
+  [[nodiscard]] Origin origin_of(std::string_view key) const;
   [[nodiscard]] std::string spelling() const;
 
  private:

@@ -23,7 +23,7 @@ constexpr std::size_t patience = 10'000;
 
 class Rehearsal {
  public:
-  Rehearsal(config::Configuration configuration, const std::string& input) {
+  Rehearsal(config::Configuration configuration, const std::string& input, ScriptLog log) {
     Topology& topology = configuration.topology;
     const Graph graph = graph_of(topology);
     const std::size_t entrance = find_point(graph, input);
@@ -41,6 +41,10 @@ class Rehearsal {
                       .max_router_sends = configuration.options.max_router_sends,
                       .error_queue_bytes = configuration.options.error_queue_bytes,
                       .stop_timeout = {},
+                      .on_event =
+                          [log = std::move(log)](const Event& event) {
+                            if (event.is_scripted) log(event);
+                          },
                       .trace = [this](const Message& message) { note("dropped", message); },
                       .clock = &clock_});
   }
@@ -115,8 +119,12 @@ class Rehearsal {
     admin::put_body(line, message.body());
     line["properties"] = admin::properties_of(message);
     line["properties"].erase(std::string(traced_path.name()));
+    line["properties"].erase(std::string(parsed_with.name()));
     line["error"] = nullptr;
     line["path"] = message.get_all(traced_path);
+    if (const auto definition = message.get(parsed_with)) {
+      line["definition"] = definition->substr(definition->find('/') + 1);
+    }
     return outcomes_.at(numbers_.at(message.origin_id())).emplace_back(std::move(line));
   }
 
@@ -132,8 +140,8 @@ class Rehearsal {
 }  // namespace
 
 std::vector<Outcomes> run(config::Configuration configuration, const std::string& input,
-                          const std::vector<std::string>& bodies) {
-  return Rehearsal(std::move(configuration), input).run(bodies);
+                          const std::vector<std::string>& bodies, ScriptLog log) {
+  return Rehearsal(std::move(configuration), input, std::move(log)).run(bodies);
 }
 
 }  // namespace segue::rehearsal

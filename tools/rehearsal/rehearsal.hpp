@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,9 +14,11 @@ namespace segue::rehearsal {
 /// What became of one message: an object for each copy or part of it, in order.
 using Outcomes = std::vector<admin::Json>;
 
+using ScriptLog = std::function<void(const Event&)>;
+
 /// Sends the bodies in at `input`, one after another. A batch is among the outcomes of its last
 /// member. Throws `std::invalid_argument` if `input` leads to no route.
 std::vector<Outcomes> run(config::Configuration configuration, const std::string& input,
-                          const std::vector<std::string>& bodies);
+                          const std::vector<std::string>& bodies, ScriptLog log);
 
 }  // namespace segue::rehearsal

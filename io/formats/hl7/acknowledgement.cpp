@@ -41,8 +41,7 @@ constexpr std::size_t fixed_bytes = 256;
 }
 
 bool says(std::string_view field, std::string_view code) noexcept {
-  const auto lower = [](char letter) { return text::lower(letter); };
-  return !field.empty() && std::ranges::equal(text::trim(field), code, {}, lower, lower);
+  return !field.empty() && text::equal_but_for_case(text::trim(field), code);
 }
 
 bool asks_on_success(std::string_view field) noexcept {
@@ -108,8 +107,9 @@ std::string_view AckWriter::write(const Header& header, AckCode code, MessageId 
   const std::string_view trigger = take_field(type, component);
 
   add('M', {"SH"});
-  add(field, {header.encoding, header.receiving_application, header.receiving_facility,
-              header.sending_application, header.sending_facility, timestamp(wall_ns), "", "ACK"});
+  add(field,
+      {header.encoding, header.receiving_application, header.receiving_facility,
+       header.sending_application, header.sending_facility, cached_timestamp(wall_ns), "", "ACK"});
   if (is_recent) {
     add(component, {trigger, "ACK"});
   } else if (!trigger.empty()) {
@@ -121,7 +121,7 @@ std::string_view AckWriter::write(const Header& header, AckCode code, MessageId 
   add('\r', {"MSA"});
   add(field, {to_string(code), header.control_id});
   if (!reason.empty()) add(field, {reason});
-  if (!reason.empty() && is_recent) {
+  if (!reason.empty() && is_recent && !is_positive(code)) {
     add('\r', {"ERR"});
     add(field, {"", "", "207"});  // The table's catch-all, "application internal error".
     add(component, {reason, "HL70357"});
@@ -131,14 +131,19 @@ std::string_view AckWriter::write(const Header& header, AckCode code, MessageId 
   return {text_.data(), end};
 }
 
-std::string_view AckWriter::timestamp(std::int64_t wall_ns) {
-  const std::time_t second = wall_ns / std::nano::den;
-  if (second != timestamp_second_) {
+std::string timestamp(std::chrono::sys_time<std::chrono::nanoseconds> time) {
+  const std::time_t second = time.time_since_epoch().count() / std::nano::den;
+  std::tm utc{};
+  std::string text(sizeof "YYYYMMDDHHMMSS+0000", '\0');
+  text.resize(
+      std::strftime(text.data(), text.size(), "%Y%m%d%H%M%S+0000", gmtime_r(&second, &utc)));
+  return text;
+}
+
+std::string_view AckWriter::cached_timestamp(std::int64_t wall_ns) {
+  if (const std::int64_t second = wall_ns / std::nano::den; second != timestamp_second_) {
     timestamp_second_ = second;
-    std::tm utc{};
-    timestamp_.resize(sizeof "YYYYMMDDHHMMSS+0000");
-    timestamp_.resize(std::strftime(timestamp_.data(), timestamp_.size(), "%Y%m%d%H%M%S+0000",
-                                    gmtime_r(&second, &utc)));
+    timestamp_ = timestamp(std::chrono::sys_time(std::chrono::nanoseconds(wall_ns)));
   }
   return timestamp_;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -25,15 +26,21 @@ Expected strict_acknowledgements(const Header& header) noexcept;
 /// Whether MSH-16 asks for an answer in any case at all.
 bool may_get_application_answer(const Header& header) noexcept;
 
+/// The reason for refusing what cannot be acknowledged.
+inline constexpr std::string_view no_header = "No MSH segment with a control id";
+
+/// To the second, in UTC.
+std::string timestamp(std::chrono::sys_time<std::chrono::nanoseconds> time);
+
 /// Writes acknowledgements into memory that it reuses.
 class AckWriter {
  public:
-  /// The view lasts until the next call. `reason` is for refusals, in letters, digits and spaces.
+  /// The view lasts until the next call. `reason` must be escaped.
   std::string_view write(const Header& header, AckCode code, MessageId id, std::int64_t wall_ns,
                          std::string_view reason = {});
 
  private:
-  std::string_view timestamp(std::int64_t wall_ns);
+  std::string_view cached_timestamp(std::int64_t wall_ns);
 
   std::string text_;
   std::string timestamp_;

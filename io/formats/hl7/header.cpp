@@ -5,24 +5,14 @@
 #include <bit>
 #include <cstring>
 
+#include "io/formats/beginning.hpp"
 #include "io/formats/hl7/segments.hpp"
 
 namespace segue::hl7 {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-/// Component, repetition, escape, subcomponent, and from version 2.7 truncation.
-constexpr std::size_t most_encoding_characters = 5;
-
-constexpr bool can_delimit(char byte) noexcept {
-  const bool is_letter = (byte >= 'A' && byte <= 'Z') || (byte >= 'a' && byte <= 'z');
-  return byte > ' ' && byte < '\x7F' && !is_letter && (byte < '0' || byte > '9');
-}
-
 std::string_view first_segment(std::string_view message) noexcept {
-  if (message.starts_with(byte_order_mark)) message.remove_prefix(byte_order_mark.size());
-  message.remove_prefix(std::min(message.find_first_not_of(" \t\r\n"), message.size()));
+  message = io::from_content(message);
   std::string_view segment = take_segment(message);
   if (segment.starts_with("FHS")) segment = take_segment(message);
   if (segment.starts_with("BHS")) segment = take_segment(message);
@@ -73,10 +63,10 @@ std::optional<Header> read_header(std::string_view message) noexcept {
   std::optional<Header> found;  // Filled where it is returned, as it is large.
   const std::string_view rest = first_segment(message);
   if (rest.size() < 4 || !rest.starts_with("MSH") || !can_delimit(rest[3])) return found;
-  const Fields msh(rest, rest[3]);
-  const Header& header =
-      found.emplace(Header{rest[3], msh[2], msh[3], msh[4], msh[5], msh[6], msh[9], msh[10],
-                           msh[11], msh[12], msh[15], msh[16], msh[18]});
+  const Fields fields(rest, rest[3]);
+  const Header& header = found.emplace(Header{rest[3], fields[2], fields[3], fields[4], fields[5],
+                                              fields[6], fields[9], fields[10], fields[11],
+                                              fields[12], fields[15], fields[16], fields[18]});
   if (header.encoding.empty() || header.encoding.size() > most_encoding_characters ||
       !std::ranges::all_of(header.encoding, can_delimit) || header.control_id.empty()) {
     found.reset();

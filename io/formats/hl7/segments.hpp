@@ -1,12 +1,45 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "io/framing/find_either.hpp"
 
-/// Just enough splitting to read MSH and MSA.
+/// What all readers of HL7 share, and just enough splitting to read MSH and MSA.
 namespace segue::hl7 {
+
+/// Component, repetition, escape, subcomponent, and from version 2.7 truncation.
+inline constexpr std::size_t most_encoding_characters = 5;
+
+constexpr bool can_delimit(char byte) noexcept {
+  const bool is_letter = (byte >= 'A' && byte <= 'Z') || (byte >= 'a' && byte <= 'z');
+  return byte > ' ' && byte < '\x7F' && !is_letter && (byte < '0' || byte > '9');
+}
+
+/// The first three letters of a segment, as they lie in memory.
+constexpr std::uint32_t code_of(std::string_view name) noexcept {
+  const auto letter = [name](std::size_t at) {
+    return std::uint32_t{static_cast<unsigned char>(name[at])};
+  };
+  return letter(0) | (letter(1) << 8U) | (letter(2) << 16U);
+}
+
+inline std::string name_of(std::uint32_t code) {
+  return {static_cast<char>(code), static_cast<char>(code >> 8U), static_cast<char>(code >> 16U)};
+}
+
+inline constexpr std::uint32_t msh = code_of("MSH");
+
+/// These declare delimiters, and their first field is the separator itself.
+constexpr bool is_header(std::uint32_t code) noexcept {
+  return code == msh || code == code_of("BHS") || code == code_of("FHS");
+}
+
+constexpr bool begins_with_header(std::string_view text) noexcept {
+  return text.size() > 4 && is_header(code_of(text)) && can_delimit(text[3]);
+}
 
 /// Removes and returns what comes before the first `separator`.
 inline std::string_view take_field(std::string_view& rest, char separator) noexcept {

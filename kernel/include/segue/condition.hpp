@@ -17,8 +17,11 @@ enum class Truth : std::uint8_t { no, unknown, yes };
 
 using Condition = std::function<Truth(const Message&)>;
 
-/// Shows each value that something has in a message.
-using Subject = std::function<void(const Message&, const std::function<void(std::string_view)>&)>;
+/// The view lasts for the call.
+using ValueVisitor = std::function<void(std::string_view)>;
+
+/// Shows each value that something has in a message. A `Field` is one too.
+using Subject = std::function<void(const Message&, const ValueVisitor&)>;
 
 Subject property(Key key);
 Subject body();

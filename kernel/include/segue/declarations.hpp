@@ -8,8 +8,10 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include <segue/definition.hpp>
 #include <segue/filter.hpp>
 #include <segue/point_options.hpp>
 #include <segue/problem.hpp>
@@ -141,6 +143,9 @@ struct RouteDeclaration : Declaration {
   std::vector<std::string> inputs{};
   std::vector<std::string> outputs{};
   std::vector<FilterDeclaration> filters{};
+  std::vector<Definition> definitions{};
+  std::optional<Definitions> finder{};  ///< What its filters find fields with, if any does.
+  std::vector<std::pair<Field, Origin>> fields{};
 };
 
 /// Deques, so that a reference to one declaration survives the next.

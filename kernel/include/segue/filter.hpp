@@ -43,6 +43,10 @@ class Filter {
   /// A filter that promises to leave the message alone spares the route the means to undo changes.
   [[nodiscard]] virtual bool only_reads() const noexcept { return false; }
 
+  /// If a call may suddenly take seconds, the route looks at the clock after each, so that it can
+  /// still be stopped.
+  [[nodiscard]] virtual bool may_take_long() const noexcept { return false; }
+
   /// For `warnings`, since all the parts share one count of router sends.
   [[nodiscard]] virtual bool takes_batches_apart() const noexcept { return false; }
 };

@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <segue/condition.hpp>
+#include <segue/definition.hpp>
 #include <segue/filter.hpp>
 #include <segue/key.hpp>
 
@@ -22,6 +24,22 @@ struct Assignment {
 
 /// A filter that replaces the values of each named property, one after another.
 std::unique_ptr<Filter> set_properties(std::vector<Assignment> assignments);
+
+/// Give one of the last three. What is missing gives an empty value.
+struct FieldAssignment {
+  Field field;
+  std::string value{};
+  Subject source{};                ///< Its first value is written as text.
+  std::optional<Field> copy_of{};  ///< It is copied with all its parts.
+};
+
+/// A filter that reads every source from the message as it came, then removes fields, then sets
+/// them.
+std::unique_ptr<Filter> set_fields(std::vector<FieldAssignment> assignments,
+                                   std::vector<Field> removed = {});
+
+/// A filter that fails a message, and names each of these that is missing, blank or HL7's `""`.
+std::unique_ptr<Filter> require_fields(std::vector<Field> fields);
 
 /// A filter that puts every message in the hold queue.
 std::unique_ptr<Filter> hold(std::string reason = {});

@@ -33,6 +33,8 @@ struct BuiltInKeys {
   static constexpr std::string_view hops = "route:Hops";
   static constexpr std::string_view resent = "route:Resent";
   static constexpr std::string_view path = "route:Path";
+  static constexpr std::string_view definition = "route:Definition";
+  static constexpr std::string_view charset = "message:Charset";
 
   static constexpr Key key(const std::string_view& name) noexcept { return Key(&name); }
 };
@@ -50,6 +52,12 @@ inline constexpr Key suppress_loop_guard = BuiltInKeys::key(BuiltInKeys::suppres
 inline constexpr Key error_cause = BuiltInKeys::key(BuiltInKeys::error_cause);
 inline constexpr Key error_route = BuiltInKeys::key(BuiltInKeys::error_route);
 inline constexpr Key error_filter = BuiltInKeys::key(BuiltInKeys::error_filter);
+
+/// The definition that a message was parsed with, for as long as it stays in that locker.
+inline constexpr Key parsed_with = BuiltInKeys::key(BuiltInKeys::definition);
+
+/// The character set of a body that does not name its own. Without either, it is UTF-8.
+inline constexpr Key assumed_charset = BuiltInKeys::key(BuiltInKeys::charset);
 
 /// With `EngineOptions::trace`, the routes, filters and points that a message has passed.
 inline constexpr Key traced_path = BuiltInKeys::key(BuiltInKeys::path);

@@ -50,6 +50,9 @@ class Message {
   /// Points this message at a copy of `bytes`. Messages that share the old body keep it.
   void set_body(std::string_view bytes);
 
+  /// Takes on the body and the properties of another, without copying either.
+  void assign(const Message& other);
+
   /// Every copy and part that the engine makes has an id of its own.
   [[nodiscard]] MessageId id() const noexcept { return envelope_->id; }
 

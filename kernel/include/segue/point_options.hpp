@@ -62,6 +62,9 @@ struct InputOptions {
   /// More rides out a longer outage of an output; less makes senders wait sooner.
   std::size_t memory_budget = std::size_t{64} << 20;
 
+  /// Given to each message as the property `assumed_charset`. No byte is changed.
+  std::string charset{};
+
   /// By default, the worker of its first route.
   std::optional<std::size_t> worker{};
 };

@@ -106,6 +106,7 @@ struct Event {
   std::string component{};  ///< Empty for the engine as a whole.
   std::string text{};
   MessageId failed_message = 0;  ///< Set if this tells of a message entering the error queue.
+  bool is_scripted = false;      ///< The text is what a script has logged.
 };
 
 }  // namespace segue

@@ -36,5 +36,8 @@ constexpr char lower(char letter) noexcept {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 std::string lower(std::string_view text);
+std::string upper(std::string_view text);
+
+bool equal_but_for_case(std::string_view one, std::string_view other) noexcept;
 
 }  // namespace segue::text

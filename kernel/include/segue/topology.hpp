@@ -53,6 +53,16 @@ class RouteBuilder {
   /// A filter that sends a message where its matching cases lead, and to each such place once.
   RouteBuilder& switch_on(std::vector<Case> cases, SwitchOptions options = {});
 
+  /// A message is parsed only when a field is asked for, with the first of these that matches it.
+  /// It keeps that one in later routes of this locker.
+  RouteBuilder& parse_with(std::vector<Definition> definitions);
+
+  /// For this route's filters. Making the engine checks the path, and makes the field usable.
+  [[nodiscard]] Field field(std::string path, Origin origin = {});
+
+  /// The same for a `Parsed`, and for paths that are only known as a filter runs.
+  [[nodiscard]] Definitions definitions();
+
   RouteBuilder& to(std::string output);
   RouteBuilder& rename(std::string name);
 

@@ -1,0 +1,6 @@
+// As much of Node.js as the peers use, so that checking their types needs no package.
+
+declare function require(name: string): any;
+declare const process: { argv: string[] };
+declare const performance: { now(): number };
+declare const console: { log(...parts: unknown[]): void };

@@ -1,0 +1,106 @@
+#include "io/formats/hl7/escapes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <stdexcept>
+#include <utility>
+
+namespace segue::hl7 {
+namespace {
+
+constexpr std::size_t nowhere = std::string_view::npos;
+constexpr std::string_view hex_digits = "0123456789ABCDEFabcdef";
+constexpr std::string_view letters = "FSRETP";
+
+/// In the order of `letters`.
+std::string signs_of(const Delimiters& signs) {
+  return {signs.field,  signs.component,    signs.repetition,
+          signs.escape, signs.subcomponent, signs.truncation};
+}
+
+bool is_formatting(std::string_view sequence) noexcept {
+  if (sequence == "H" || sequence == "N") return true;
+  if (sequence.starts_with('C') || sequence.starts_with('M')) {  // A change of character set.
+    return (sequence.size() == 5 || sequence.size() == 7) &&
+           sequence.find_first_not_of(hex_digits, 1) == nowhere;
+  }
+  constexpr std::array commands{".br", ".sp", ".fi", ".nf", ".in", ".ti", ".sk", ".ce"};
+  return std::ranges::count(commands, sequence.substr(0, 3)) > 0 &&
+         sequence.find_first_not_of("+- 0123456789", 3) == nowhere;
+}
+
+}  // namespace
+
+std::string hex_bytes(std::string_view sequence) {
+  if (!sequence.starts_with('X') || sequence.size() % 2 == 0 ||
+      sequence.find_first_not_of(hex_digits, 1) != nowhere) {
+    return {};
+  }
+  if (sequence.size() == 5 && sequence.starts_with("X00"))
+    sequence.remove_prefix(2);  // As HAPI writes a CR.
+  std::string bytes;
+  for (const char* pair = sequence.begin() + 1; pair != sequence.end(); pair += 2) {
+    unsigned byte = 0;
+    std::from_chars(pair, pair + 2, byte, 16);
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
+std::string escape(std::string_view text, const Delimiters& delimiters) {
+  const std::string signs = signs_of(delimiters);
+  const char mark = delimiters.escape;
+  std::array<bool, 256> is_special{};
+  std::fill_n(is_special.begin(), ' ', true);
+  is_special['\t'] = false;
+  for (const char sign : signs) is_special[static_cast<unsigned char>(sign)] = true;
+  const auto needs_escape = [&](char each) { return is_special[static_cast<unsigned char>(each)]; };
+
+  std::string escaped;
+  escaped.reserve(text.size());
+  for (const char* next = text.begin();;) {
+    const char* found = std::find_if(next, text.end(), needs_escape);
+    escaped.append(next, found);
+    if (found == text.end()) return escaped;
+    if (mark == '\r') {
+      throw std::runtime_error("the value needs escaping, and MSH-2 has no escape character");
+    }
+    next = found + 1;
+    const char* close = *found == mark ? std::find_if(next, text.end(), needs_escape) : text.end();
+    escaped += mark;
+    if (close != text.end() && *close == mark && is_formatting({next, close})) {
+      escaped.append(std::exchange(next, close + 1), close);
+    } else if (const auto byte = static_cast<unsigned char>(*found); byte < ' ') {
+      escaped += {'X', hex_digits[byte / 16], hex_digits[byte % 16]};
+    } else {
+      escaped += letters[signs.find(*found)];
+    }
+    escaped += mark;
+  }
+}
+
+std::string unescape(std::string_view bytes, std::string_view signs, const Delimiters& delimiters) {
+  const std::string meanings = signs_of(delimiters);
+  std::string text;
+  for (std::size_t at = 0;;) {
+    const std::size_t open = signs.find(delimiters.escape, at);
+    const std::size_t close = open != nowhere ? signs.find(delimiters.escape, open + 1) : nowhere;
+    if (close == nowhere) return text += bytes.substr(at);
+    text += bytes.substr(at, open - at);
+    const std::string_view sequence = bytes.substr(open + 1, close - open - 1);
+    const std::size_t letter = sequence.size() == 1 ? letters.find(sequence[0]) : nowhere;
+    at = close + 1;
+    if (letter != nowhere && meanings[letter] != '\r') {
+      text += meanings[letter];
+    } else if (const std::string hex = hex_bytes(sequence); !hex.empty()) {
+      text += hex;
+    } else {
+      // After a lone escape character, the next may begin a real sequence.
+      if (!is_formatting(sequence) && !sequence.starts_with('Z')) --at;
+      text += bytes.substr(open, at - open);
+    }
+  }
+}
+
+}  // namespace segue::hl7

@@ -1,0 +1,60 @@
+// Leaves scripts no place to keep anything from one message to the next, by freezing all that they
+// can reach.
+
+(() => {
+  "use strict";
+
+  // These keep state, or run code after the script has returned.
+  for (const name of ["Promise", "WeakRef", "FinalizationRegistry", "Atomics", "SharedArrayBuffer", "WebAssembly"]) {
+    Reflect.deleteProperty(globalThis, name);
+  }
+  Reflect.deleteProperty(Array, "fromAsync");
+
+  /** @type {Set<unknown>} */
+  const reachable = new Set([globalThis]);
+
+  /**
+   * An object cannot be assigned a property that it inherits frozen, unless that is an accessor.
+   * @param {object} prototype @param {string[]} names
+   */
+  function keepAssignable(prototype, names) {
+    for (const name of names.filter((each) => Object.hasOwn(prototype, each))) {
+      const value = Reflect.get(prototype, name);
+      reachable.add(value);
+      Object.defineProperty(prototype, name, {
+        get: () => value,
+        set(own) {
+          Object.defineProperty(this, name, { value: own, writable: true, enumerable: true, configurable: true });
+        },
+      });
+    }
+  }
+
+  keepAssignable(Object.prototype, ["constructor", "toString", "valueOf"]);
+  for (const type of [Error, TypeError, RangeError, SyntaxError]) {
+    keepAssignable(type.prototype, ["constructor", "message", "name", "toString"]);
+  }
+
+  // Their prototypes have no name, and are reached only through a value.
+  /** @type {any} */
+  const { Iterator, Intl } = globalThis;
+  const segments = new Intl.Segmenter().segment("");
+  for (const value of [
+    function* () {}, async function () {}, async function* () {},
+    [].values(), ""[Symbol.iterator](), new Map().values(), new Set().values(), "".matchAll(/x/g),
+    Iterator?.from({ next() {} }), Iterator?.from([]).take(0), segments, segments[Symbol.iterator](),
+  ]) {
+    reachable.add(value);
+  }
+
+  for (const value of reachable) {
+    if (value !== Object(value)) continue;
+    const object = /** @type {object} */ (value);
+    reachable.add(Reflect.getPrototypeOf(object));
+    for (const name of Reflect.ownKeys(object)) {
+      const property = Reflect.getOwnPropertyDescriptor(object, name);
+      reachable.add(property?.value).add(property?.get).add(property?.set);
+    }
+    Object.freeze(object);
+  }
+})();
