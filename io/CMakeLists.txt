@@ -16,6 +16,7 @@ segue_library(io
   formats/hl7/path.cpp
   formats/hl7/reading.cpp
   formats/hl7/recode.cpp
+  formats/hl7/shortcut.cpp
   framing/find_either.cpp
   framing/framer.cpp
   journal/archive.cpp

@@ -67,6 +67,16 @@ if(SEGUE_PROGRAM)
   )
   target_link_libraries(segue_routing_model_tests PRIVATE segue::regex rapidcheck)
 
+  segue_test(segue_format_tests
+    formats/definition_test.cpp
+    formats/filter_test.cpp
+    formats/hl7_document_test.cpp
+    formats/javascript_test.cpp
+    formats/json_xml_test.cpp
+    formats/lookup_test.cpp
+  )
+  target_link_libraries(segue_format_tests PRIVATE segue::javascript segue::json segue::xml)
+
   add_subdirectory(simulation)
 
   add_test(NAME example COMMAND segue_embed)
@@ -74,7 +84,7 @@ if(SEGUE_PROGRAM)
 
   # The distribution's Python, since python3-hl7 is installed for that one.
   find_program(SEGUE_PYTHON python3 HINTS /usr/bin REQUIRED)
-  foreach(suite test_commands test_durability test_load test_operating test_relay test_routing
+  foreach(suite test_commands test_durability test_formats test_load test_operating test_relay test_routing
                 test_tuning)
     add_test(NAME end_to_end.${suite} COMMAND ${SEGUE_PYTHON} -B -m unittest -v ${suite}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)

@@ -29,6 +29,10 @@ bool can_interrupt(const Framing& framing) {
          framing.end.find(first) == npos;
 }
 
+bool is_empty_line(std::string_view content) noexcept {
+  return content.find_first_not_of('\r') == npos;
+}
+
 // These two are for delimiters, which are too short to be worth a call to the library.
 
 bool stands_at(std::string_view bytes, std::size_t place, std::string_view delimiter) noexcept {
@@ -100,7 +104,7 @@ Cut Framer::cut(std::string_view bytes, std::size_t searched) const noexcept {
   Cut cut = cut_delimited(bytes, searched);
   if (framing_.kind == Framing::Kind::line) {
     if (cut.content.ends_with('\r')) cut.content.remove_suffix(1);
-    if (cut.kind == Kind::frame && cut.content.empty()) cut.kind = Kind::filler;
+    if (cut.kind == Kind::frame && is_empty_line(cut.content)) cut.kind = Kind::filler;
   }
   if (cut.content.size() > max_frame_) [[unlikely]] {
     cut.kind = Kind::oversize;
@@ -150,12 +154,14 @@ bool Framer::can_carry(std::string_view content) const {
   if (framing_.kind == Framing::Kind::length_prefix) {
     return content.size() >> (head_size_ * CHAR_BIT) == 0;
   }
-  if (framing_.kind == Framing::Kind::line && (content.empty() || content == "\r")) return false;
+  if (framing_.kind == Framing::Kind::line && is_empty_line(content)) return false;
   if (find_delimiter(content, 0) != content.size()) return false;
-  // The content's last bytes and the end's first ones must not make an end between them.
-  const std::size_t shared = overlap(content, framing_.end);
+  // The content's last bytes and the end's first ones must not make a delimiter between them.
+  const std::size_t shared = std::max(overlap(content, framing_.end),
+                                      start_interrupts_ ? overlap(content, framing_.start) : 0);
   return shared == 0 ||
-         (framing_.end.substr(0, shared) + framing_.end).find(framing_.end) == shared;
+         find_delimiter(std::string(content.substr(content.size() - shared)) + framing_.end, 0) ==
+             shared;
 }
 
 inline char* Framer::write_head(char* out, std::size_t content_size) const noexcept {

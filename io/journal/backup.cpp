@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* unfinished_name = "journal.partial";
+constexpr const char* unfinished_copy = "journal.partial";
 
 void copy(File& from, File& to, std::uint64_t size, Blocks& buffer) {
   for (std::uint64_t offset = 0; offset < size; offset += buffer.capacity()) {
@@ -35,7 +35,7 @@ void copy_segments(Folder& source, const std::map<Segment, std::uint64_t>& sizes
                              " has a journal already; choose a new directory");
   }
   // It gets its name last, so that no engine can start on half a copy.
-  const std::unique_ptr<Folder> copies = open_folder(destination / unfinished_name, Claim::create);
+  const std::unique_ptr<Folder> copies = open_folder(destination / unfinished_copy, Claim::create);
   try {
     for (const auto& [name, size] : copies->list()) copies->remove(name);
     Blocks buffer;
@@ -48,11 +48,11 @@ void copy_segments(Folder& source, const std::map<Segment, std::uint64_t>& sizes
     copies->flush();
   } catch (...) {
     std::error_code left_behind;
-    fs::remove_all(destination / unfinished_name, left_behind);
+    fs::remove_all(destination / unfinished_copy, left_behind);
     throw;
   }
   const std::unique_ptr<Folder> parent = open_folder(destination, Claim::look);
-  parent->rename(unfinished_name, folder_name);
+  parent->rename(unfinished_copy, folder_name);
   parent->flush();
 }
 

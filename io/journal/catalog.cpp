@@ -9,8 +9,6 @@
 namespace segue::journal {
 namespace {
 
-constexpr Label most_labels = Label{1} << 24;
-
 /// Whether an entry with these can be the next of `run`, as the last of `slots`.
 bool can_extend(const Run& run, const std::vector<Slot>& slots, Segment segment, Segment lender) {
   return run.index == 0 && run.slot + run.count + 1 == slots.size() && run.segment == segment &&
@@ -40,7 +38,7 @@ std::string Catalog::name(Label label) const {
 
 StoredQueue& Catalog::reach(Label label) {
   if (label >= queues_.size()) [[unlikely]] {
-    if (label > most_labels) throw std::length_error("the journal has too many names");
+    if (label > most_labels) throw std::runtime_error("the journal has too many names");
     queues_.resize(label + 1);
   }
   return queues_[label];
@@ -148,6 +146,7 @@ void Catalog::load(Fields checkpoint) {
   for (auto count = checkpoint.take<std::uint32_t>(); count > 0; --count) {
     const auto segment = checkpoint.take<Segment>();
     sealed_ns[segment] = checkpoint.take<std::int64_t>();
+    require_possible(is_time(sealed_ns[segment]));
   }
   for (Label label = 1; !checkpoint.rest().empty(); ++label) {
     define(label, checkpoint.take_text());
@@ -155,6 +154,8 @@ void Catalog::load(Fields checkpoint) {
     for (auto count = checkpoint.take<std::uint32_t>(); count > 0; --count) {
       const auto first = checkpoint.take<std::uint64_t>();
       const Run& run = queue.runs[first] = checkpoint.take<Run>();
+      require_possible(is_count(first) && is_count(run.count) && run.count > 0 && run.index != 0 &&
+                       first >= queue.next_position);
       queue.size += run.count;
       queue.next_position = first + run.count;
     }

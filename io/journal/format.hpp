@@ -37,6 +37,17 @@ constexpr std::uint64_t round_up(std::uint64_t bytes) noexcept {
 /// Numbered from 1.
 using Segment = std::uint32_t;
 
+inline constexpr Label most_labels = Label{1} << 21;
+
+// A checksum shows only that bytes are as they were written. Nothing that they say may overflow a
+// sum or a table, so a struct with `is_possible` is asked that whenever it is read.
+
+constexpr bool is_time(std::int64_t ns) noexcept {
+  constexpr std::int64_t far = std::int64_t{1} << 62;
+  return ns > -far && ns < far;
+}
+constexpr bool is_count(std::uint64_t number) noexcept { return number < std::uint64_t{1} << 56; }
+
 struct BatchHeader {
   std::array<char, 8> signature = magic;
   std::uint32_t checksum = 0;  ///< Of the rest of this header.
@@ -93,12 +104,19 @@ struct Entry {
   Label input = 0;
   std::uint32_t sends = 0;
   std::uint32_t flags = 0;
+
+  [[nodiscard]] bool is_possible() const noexcept {
+    return is_count(position) && is_time(arrival_ns) && is_time(time_ns) && is_time(last_send_ns) &&
+           is_count(body.offset) && body.size <= max_message_bytes;
+  }
 };
 
 struct Departure {
   std::uint64_t position = 0;
   std::uint32_t count = 0;
   Label queue = 0;
+
+  [[nodiscard]] bool is_possible() const noexcept { return is_count(position); }
 };
 
 /// An entry, in the index of its segment.
@@ -114,6 +132,10 @@ struct Step {
   std::int64_t time_ns = 0;
   Label where = 0;
   std::uint32_t ending = 0;
+
+  [[nodiscard]] bool is_possible() const noexcept {
+    return is_time(time_ns) && ending <= static_cast<std::uint32_t>(Ending::batched);
+  }
 };
 
 /// A step that makes or changes a message. Its properties follow.
@@ -121,12 +143,20 @@ struct Version {
   Step step{};
   MessageId parent_id = 0;
   Place body{};
+
+  [[nodiscard]] bool is_possible() const noexcept {
+    return step.is_possible() && is_count(body.offset) && body.size <= max_message_bytes;
+  }
 };
 
 struct StoredStanding {
   MessageId blocker = 0;
   Label component = 0;
   std::uint32_t state = 0;  ///< A `State`.
+
+  [[nodiscard]] bool is_possible() const noexcept {
+    return state <= static_cast<std::uint32_t>(State::failed);
+  }
 };
 
 /// The records that stand for all before them.
@@ -176,6 +206,10 @@ inline void put_text(std::string& out, std::string_view text) {
   out += text;
 }
 
+inline void require_possible(bool is_possible) {
+  if (!is_possible) throw std::runtime_error("a record of the journal has an impossible value");
+}
+
 /// Takes values from the front of a payload.
 class Fields {
  public:
@@ -187,6 +221,7 @@ class Fields {
   T take() {
     T value;
     std::memcpy(static_cast<void*>(&value), take_bytes(sizeof value).begin(), sizeof value);
+    if constexpr (requires { value.is_possible(); }) require_possible(value.is_possible());
     return value;
   }
   std::string_view take_text() { return take_bytes(take<std::uint32_t>()); }

@@ -103,7 +103,8 @@ std::optional<BatchHeader> Scanner::header_at(std::uint64_t offset) {
   if (bytes.size() < sizeof(BatchHeader)) return std::nullopt;
   const auto header = Fields(bytes).take<BatchHeader>();
   if (header.signature != magic || header.checksum != checksum(header, segment_, offset) ||
-      salt_.value_or(header.salt) != header.salt) {
+      salt_.value_or(header.salt) != header.salt || !is_count(header.bytes) ||
+      !is_time(header.time_ns)) {
     return std::nullopt;
   }
   if (header.version != format_version) {

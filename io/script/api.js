@@ -8,8 +8,10 @@
 (/** @param {Record<string, Native>} native @param {Uint8Array} memory */ (native, memory) => {
   "use strict";
 
+  const mostOutputs = 1000000;
+
   // As `Realm::Wire`.
-  const header = new Uint32Array(memory.buffer, 0, 3);
+  const header = new Uint32Array(memory.buffer, 0, 4);
   const bytes = new Uint8Array(memory.buffer, header.byteLength);
 
   /** @param {string} text @param {number} offset @returns {boolean} Whether it is all ASCII. */
@@ -19,15 +21,14 @@
     return bits < 0x80;
   }
 
+  /** An array for each length, since applying a function to a typed one is slow. */
+  const codes = Array.from({ length: bytes.length + 1 }, (_, size) => Array.from({ length: size }, () => 0));
+
   /** @returns {string} */
   function takeFromWire() {
-    const size = header[1];
-    let text = "";
-    for (let at = 0; at < size; at += 8) {
-      text += String.fromCharCode(bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3],
-                                  bytes[at + 4], bytes[at + 5], bytes[at + 6], bytes[at + 7]);
-    }
-    return text.slice(0, size);
+    const text = codes[header[1]];
+    for (let at = 0; at < text.length; ++at) text[at] = bytes[at];
+    return String.fromCharCode.apply(null, text);
   }
 
   /** Half a surrogate pair has no UTF-8. @param {string} text @returns {string} */
@@ -76,7 +77,10 @@
     /** @param {unknown} message @returns {Message} */
     static copy(message) {
       if (!(message instanceof Message)) throw new TypeError("output.append takes a message, such as input[0]");
-      return new Message(ask(native.append, message.#number));
+      if (header[3] === mostOutputs) throw new RangeError("a script may output 1,000,000 messages at most");
+      // Copies of the input are only counted, and the engine makes them when it next looks.
+      if (message.#number === 0) return new Message(++header[3]);
+      return new Message(header[3] = ask(native.append, message.#number));
     }
 
     /** @returns {string} */
@@ -195,11 +199,8 @@
     $classes: [Message, Output], // So that they are frozen too.
   });
 
-  const nothing = /(?:)/;
-
   return (/** @type {(input: readonly Message[], output: Output) => void} */ script) => {
     lastThrow = 0;
-    nothing.test(""); // Or RegExp.$1 would show the last message.
     try {
       script(input, new Output());
     } catch (error) {

@@ -3,12 +3,18 @@
 #include <jsc/jsc.h>
 #include <boost/locale/encoding_utf.hpp>
 
-#include <algorithm>
+#include <functional>
 #include <mutex>
+#include <numeric>
+#include <span>
 #include <stdexcept>
+
+#include "io/formats/charset/names.hpp"
 
 namespace segue::javascript {
 namespace {
+
+namespace conv = boost::locale::conv;
 
 void set_options() {
   // A helper thread would inherit its worker's CPU, and take its time at moments of its own.
@@ -31,36 +37,37 @@ Context make_context() {
   return Context(JSGlobalContextCreate(nullptr));
 }
 
+// The library's own conversions take one character at a time, so ASCII is widened and narrowed
+// here.
+
 String to_js(std::string_view text) {
-  // Only this way makes a string of one byte a character, and it ends at the first zero.
-  if (std::ranges::all_of(text, [](char each) { return static_cast<signed char>(each) > 0; })) {
-    return String(JSStringCreateWithUTF8CString(std::string(text).c_str()));
-  }
-  namespace conv = boost::locale::conv;
+  std::u16string wide;
   try {
-    const std::u16string wide = conv::utf_to_utf<char16_t>(text.begin(), text.end(), conv::stop);
-    return String(
-        JSStringCreateWithCharacters(reinterpret_cast<const JSChar*>(wide.data()), wide.size()));
+    wide = charset::is_plain(text)
+               ? std::u16string(text.begin(), text.end())
+               : conv::utf_to_utf<char16_t>(text.begin(), text.end(), conv::stop);
   } catch (const conv::conversion_error&) {
     throw std::runtime_error("the text is not UTF-8");
   }
+  return String(
+      JSStringCreateWithCharacters(reinterpret_cast<const JSChar*>(wide.data()), wide.size()));
 }
 
 std::string to_utf8(const String& string) {
-  if (!string) return {};
-  std::string text(JSStringGetMaximumUTF8CStringSize(string.get()), '\0');
-  text.resize(
-      std::max<std::size_t>(JSStringGetUTF8CString(string.get(), text.data(), text.size()), 1) - 1);
-  return text;
+  const std::span wide(JSStringGetCharactersPtr(string.get()), JSStringGetLength(string.get()));
+  if (std::reduce(wide.begin(), wide.end(), JSChar{0}, std::bit_or()) < 0x80) {
+    return {wide.begin(), wide.end()};
+  }
+  return conv::utf_to_utf<char>(wide.data(), wide.data() + wide.size());
 }
 
 std::string to_utf8(JSContextRef context, JSValueRef value) {
-  return to_utf8(String(JSValueToStringCopy(context, value, nullptr)));
+  const String string(JSValueToStringCopy(context, value, nullptr));
+  return string ? to_utf8(string) : "";
 }
 
 JSValueRef make_error(JSContextRef context, const std::string& cause) {
-  JSValueRef message =
-      JSValueMakeString(context, to_js(boost::locale::conv::utf_to_utf<char>(cause)).get());
+  JSValueRef message = JSValueMakeString(context, to_js(conv::utf_to_utf<char>(cause)).get());
   return JSObjectMakeError(context, 1, &message, nullptr);
 }
 

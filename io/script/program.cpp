@@ -76,6 +76,8 @@ Program::Program(RouteBuilder& route, Source script, Options options)
     problems.push_back(locate({.cause = error->cause}, origin_of(error->line)));
   }
   if (!problems.empty()) throw SetupError(std::move(problems));
+  // Or RegExp.$1 would show the last message.
+  if (!find_word(function_, "RegExp").empty()) function_.insert(0, "/(?:)/.test(''); ");
   function_ = as_function(function_);
 }
 

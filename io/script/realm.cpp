@@ -125,6 +125,7 @@ void Realm::execute(const std::shared_ptr<const Program>& program, Run& run) {
   JSValueRef function = function_of(program);
   running = this;
   run_ = &run;
+  wire_->outputs = 0;
   JSValueRef error = nullptr;
   const bool has_returned =
       JSObjectCallAsFunction(context, entry_, nullptr, 1, &function, &error) != nullptr;
@@ -133,6 +134,8 @@ void Realm::execute(const std::shared_ptr<const Program>& program, Run& run) {
              to_utf8(stack));
   } else if (!has_returned) {
     run.fail("the script threw something that cannot be shown as text", "");
+  } else {
+    run.reach(wire_->outputs);
   }
 }
 
@@ -147,8 +150,9 @@ JSValueRef Realm::serve(JSContextRef context, JSObjectRef /*function*/, JSObject
                         std::size_t count, const JSValueRef* arguments,
                         JSValueRef* exception) noexcept {
   Realm& realm = *running;
-  const auto& [number, sizes, bytes] = *realm.wire_;
+  const auto& [number, sizes, outputs, bytes] = *realm.wire_;
   try {
+    realm.run_->reach(outputs);
     if (count == 0) [[likely]] {
       const std::string_view both(bytes.data(), bytes.size());
       return realm.to_value((realm.run_->*answer)(

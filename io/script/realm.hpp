@@ -29,7 +29,8 @@ class Realm {
   struct Wire {
     std::uint32_t number;
     std::array<std::uint32_t, 2> sizes;
-    std::array<char, 244> bytes;
+    std::uint32_t outputs;
+    std::array<char, 128> bytes;
   };
 
   struct Compiled {

@@ -15,7 +15,6 @@
 namespace segue::javascript {
 namespace {
 
-constexpr std::size_t most_outputs = 1'000'000;
 constexpr std::size_t kept_outputs = 64;
 constexpr std::size_t kept_reply_bytes = std::size_t{64} << 10;
 constexpr std::size_t kept_fields = 4096;
@@ -111,14 +110,20 @@ void Run::save(const Request& request) {
   std::erase(edited_, &output(request));
 }
 
-Reply Run::append(const Request& request) {
-  if (used_ == most_outputs) {
-    throw std::runtime_error("a script may output 1,000,000 messages at most");
-  }
-  save(request);
+void Run::add_output(const Message& original) {
   if (used_ == outputs_.size()) outputs_.push_back(std::make_unique<Output>());
-  outputs_[used_]->message = message(request).copy();
-  return ++used_;
+  outputs_[used_]->message = original.copy();
+  ++used_;
+}
+
+void Run::reach(std::size_t outputs) {
+  while (used_ < outputs) add_output(*input_);
+}
+
+Reply Run::append(const Request& request) {
+  save(request);
+  add_output(message(request));
+  return used_;
 }
 
 Reply Run::get_text(const Request& request) {

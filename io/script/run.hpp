@@ -37,6 +37,9 @@ class Run {
   /// Lets go of every message, however the run has ended.
   void clear() noexcept;
 
+  /// Adds copies of the input until there are so many outputs.
+  void reach(std::size_t outputs);
+
   void fail(std::string_view cause, std::string_view stack);
 
   Reply append(const Request& request);
@@ -72,6 +75,7 @@ class Run {
   template <class Value>
   using ByName = std::unordered_map<std::string, Value, Hash, std::equal_to<>>;
 
+  void add_output(const Message& original);
   [[nodiscard]] Output& output(const Request& request);
   [[nodiscard]] const Message& message(const Request& request);
   [[nodiscard]] Message& changed_message(const Request& request);

@@ -76,7 +76,8 @@ void Repertoire::compile(FieldState& field) const {
     for (const auto& [key, named] : definition->names) names.push_back(named.spelling);
   }
   cause += " is not a path or a field name" + (own_.empty() ? "" : " of " + list_own());
-  const std::string nearest = suggest(path, names);
+  const std::string nearest =
+      path.find_first_of("/-.[") == std::string_view::npos ? suggest(path, names) : "";
   for (std::size_t index = 0; nearest.empty() && index < flaws.size(); ++index) {
     cause += (index == 0 ? ": " : "; ") + flaws[index];
   }

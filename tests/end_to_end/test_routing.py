@@ -111,7 +111,7 @@ class Offline(ProgramTest):
             self.assertEqual(sent, expected)
 
     def test_the_examples_in_the_docs_have_no_problem_or_warning(self) -> None:
-        for page in ["points", "routes", "router", "throttles"]:
+        for page in ["points", "routes", "router", "throttles", "fields", "javascript"]:
             example = (ROOT / f"docs/{page}.md").read_text().split("```toml")[1].split("```")[0]
             result = segue("check", self.write("segue.toml", example.encode()))
             self.assertEqual((result.returncode, result.stderr), (0, ""), page)

@@ -142,8 +142,9 @@ TEST_F(Config, RefusesWhatItCouldOnlyMisread) {
               ElementsAre(HasSubstr("several bytes")));
   EXPECT_THAT(problems_in_memory("[[route]]\n[[route.filter]]\nto=[]"),
               ::testing::Contains(HasSubstr("to is empty")));
-  EXPECT_THAT(problems(text::join("include=['lockers/*', 'lockrs/*']\n", in_memory)),
-              ElementsAre(HasSubstr("lockrs/")));
+  const std::vector<Problem> warnings = all_warnings(load("include=['lockers/*', 'lockrs/*']"));
+  ASSERT_THAT(warnings, SizeIs(1));
+  EXPECT_THAT(to_string(warnings[0]), HasSubstr(R"(main.toml:1: there is no folder "lockrs/")"));
 }
 
 TEST_F(Config, IncludesFilesOnceEachInSortedOrder) {

@@ -58,19 +58,20 @@ std::vector<std::string> cut_messages(std::string_view text) {
   return messages;
 }
 
-/// An editor that saves as Unicode does not change what a message says of its own character set.
-std::string as_declared(const std::string& message, const TextFile& file) try {
+/// An editor that saves as Unicode does not change which character set a message is taken to be in.
+std::string as_declared(const std::string& message, const TextFile& file,
+                        std::string_view assumed) try {
   if (!file.is_unicode || (is_hl7(message) && charset::is_plain(message))) return message;
-  return charset::encode(message, charset::of_body(message));
+  return charset::encode(message, charset::of_body(message, assumed));
 } catch (const std::runtime_error& error) {
   throw FileError(
       text::join("it is saved as Unicode, and cannot be put in the character set that it names: ",
                  error.what()));
 }
 
-std::vector<std::string> cut_messages(const TextFile& file) {
+std::vector<std::string> cut_messages(const TextFile& file, std::string_view assumed = {}) {
   std::vector<std::string> messages = cut_messages(file.bytes);
-  for (std::string& message : messages) message = as_declared(message, file);
+  for (std::string& message : messages) message = as_declared(message, file, assumed);
   return messages;
 }
 
@@ -94,13 +95,14 @@ std::vector<std::string> split_messages(const TextFile& file) {
   return messages;
 }
 
-std::string read_body(const std::string& file, bool raw, Several several) {
+std::string read_body(const std::string& file, bool raw, Several several,
+                      std::string_view assumed) {
   try {
     if (raw) return read_file(file, max_message_bytes);
     const TextFile read = read_marked_file(file, max_message_bytes);
     if (read.bytes.empty()) throw FileError("it is empty; if that is meant, add --raw");
-    if (!is_hl7(read.bytes)) return as_declared(read.bytes, read);
-    const std::vector<std::string> messages = cut_messages(read);
+    if (!is_hl7(read.bytes)) return as_declared(read.bytes, read, assumed);
+    const std::vector<std::string> messages = cut_messages(read, assumed);
     if (several == Several::refuse) {
       if (messages.size() > 1) throw FileError(text::join("it has ", messages.size(), " messages"));
       require_header(messages.at(0), "it");

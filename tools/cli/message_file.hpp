@@ -25,8 +25,10 @@ std::vector<std::string> split_messages(const TextFile& file);
 enum class Several : std::uint8_t { refuse, join };
 
 /// A file as one body. Unless `raw`, HL7 gets back the line ends that an editor has changed, and
-/// any text loses its byte order mark. Throws `std::runtime_error`.
-std::string read_body(const std::string& file, bool raw, Several several);
+/// text with a byte order mark gets back its character set, which is `assumed` unless it names one.
+/// Throws `std::runtime_error`.
+std::string read_body(const std::string& file, bool raw, Several several,
+                      std::string_view assumed = {});
 
 /// One segment a line, with control characters spelled out, and an empty line after.
 void print_message(std::ostream& out, std::string_view message);

@@ -12,6 +12,7 @@
 #include "tools/cli/remote.hpp"
 #include "tools/files.hpp"
 #include "tools/rehearsal/rehearsal.hpp"
+#include "tools/rehearsal/stand_ins.hpp"
 
 namespace segue::cli {
 namespace {
@@ -79,10 +80,13 @@ bool compare(const fs::path& file, const Json& outcomes) {
 int test(const TestOptions& options) {
   config::Configuration configuration = config::load(options.file);
   if (const auto problems = all_problems(configuration); !problems.empty()) return print(problems);
+  const std::size_t entrance =
+      rehearsal::find_point(graph_of(configuration.topology), options.input);
+  const std::string assumed = configuration.topology.declarations().points[entrance].input.charset;
   std::vector<std::string> bodies;
   std::set<fs::path> saved;
   for (const std::string& file : options.messages) {
-    bodies.push_back(read_body(file, options.raw, Several::join));
+    bodies.push_back(read_body(file, options.raw, Several::join, assumed));
     if (!options.expected.empty() && !saved.insert(saved_file(options, file)).second) {
       throw std::runtime_error("two files would both have their results in " +
                                saved_file(options, file).string());

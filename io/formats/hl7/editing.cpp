@@ -18,7 +18,7 @@ constexpr std::size_t charset_field = 18;
 
 /// Raw text may have parts, but may not end the place that it is put in.
 void require_fit(std::string_view raw, const Path& path, const Delimiters& signs) {
-  std::string outer = "\r\n\x0B\x1C";
+  std::string outer = "\r\n\x0B\x1C\x1A";
   if (path.field != 0) outer += signs.field;
   if (path.repetition != 0 || path.component != 0) outer += signs.repetition;
   if (path.component != 0) outer += signs.component;
@@ -88,7 +88,7 @@ void Document::write_at(std::size_t line, const Path& path, Form form, std::stri
 /// Whoever puts back what they have read must not find its parts run together, or respelt.
 bool Document::is_present(std::size_t line, const Path& path, Form form,
                           std::string_view value) try {
-  return any_value_at(line, path, form) == value;
+  return value_at(line, path, form) == value;
 } catch (const std::runtime_error&) {
   return false;  // What cannot be decoded can still be replaced.
 }
@@ -168,6 +168,7 @@ void Document::replace(std::size_t line, const Place& place, std::string_view by
   std::unique_ptr<std::string>& text = edits_[line].text;
   if (!text) text = std::make_unique<std::string>(segment(line));
   text->replace(place.begin, place.end - place.begin, bytes);
+  lines_[line].is_plain &= charset::is_plain(bytes);
   lines_[line].begin = text->data();
   lines_[line].size = static_cast<std::uint32_t>(text->size());
 }
@@ -185,7 +186,7 @@ void Document::insert_line(std::size_t line, std::string bytes) {
   lines_.resize(known_lines_++);
   const auto offset = static_cast<std::ptrdiff_t>(line);
   lines_.insert(lines_.begin() + offset,
-                {added.text->data(), static_cast<std::uint32_t>(added.text->size()), name});
+                {added.text->data(), static_cast<std::uint32_t>(added.text->size()), name, false});
   edits_.insert(edits_.begin() + offset, std::move(added));
   for (Cursor& cursor : cursors_) {
     if (cursor.name == name && cursor.total != none) ++cursor.total;

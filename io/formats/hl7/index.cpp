@@ -17,14 +17,18 @@
 namespace segue::hl7 {
 namespace {
 
-/// Searching from the start is quicker than finding a cursor, up to this occurrence.
-constexpr std::size_t near_occurrences = 8;
+/// Most routes read only the first few segments, and stopping sooner would cost more than it saves.
+constexpr std::ptrdiff_t stretch_bytes = 10 * window_bytes;
+
 constexpr std::size_t most_cursors = 32;
 
 /// Blanks, line ends, the end of a frame, and the byte order mark of a file joined to another.
 constexpr std::string_view filler = " \t\r\n\x0B\x1C\x1A\xEF\xBB\xBF";
 
-Delimiters read_delimiters(std::string_view header) {
+[[gnu::noinline]] Delimiters read_delimiters(std::string_view header) {
+  if (!begins_with_header(header)) {
+    throw std::runtime_error("the message does not begin with an MSH, BHS or FHS segment");
+  }
   Delimiters found{header[3], '\r', '\r', '\r', '\r', '\r'};
   std::array<bool, 128> is_taken{};
   std::size_t at = 4;
@@ -35,6 +39,8 @@ Delimiters read_delimiters(std::string_view header) {
       break;
     }
     *each = header[at++];
+    // Some senders double the backslash, as their programming language makes them.
+    if (each == &found.escape && header.substr(at - 1).starts_with(R"(\\)")) ++at;
   }
   const char next = at < header.size() ? header[at] : '\r';
   if (at == 4 || (next != found.field && next != '\r' && next != '\n')) {
@@ -45,128 +51,133 @@ Delimiters read_delimiters(std::string_view header) {
 
 }  // namespace
 
-/// Each of its two ways adds lines until it has met `wanted` or the end.
+/// One search finds both the line ends and what makes a line other than plain.
 struct Indexer {
   using Line = Document::Line;
 
-  [[gnu::noinline]] static Line trimmed_line(const char* begin, const char* end,
-                                             char separator) noexcept {
-    std::string_view text(begin, end);
-    text.remove_prefix(std::min(text.find_first_not_of(filler), text.size()));
-    const bool has_name = text.size() == 3 || (text.size() > 3 && text[3] == separator);
-    return {text.begin(), static_cast<std::uint32_t>(text.size()), has_name ? code_of(text) : 0};
+  /// The end of the header decides: after a CR alone, an LF in a field is data.
+  static bool ends_lines_with_lf(const Document& document, const Line* next) noexcept {
+    const Line& header = document.lines_[0];
+    if (next == &header) return true;
+    const std::string_view after(header.begin + header.size, document.body_.end());
+    return after.starts_with('\n') || after.starts_with("\r\n");
   }
 
   /// Returns where the next goes.
-  [[gnu::always_inline]] static Line* add(Line* line, const char* begin, const char* end,
-                                          char separator) noexcept {
-    if (end - begin > 3 && begin[3] == separator && begin[0] >= 'A' && begin[0] <= 'Z') [[likely]] {
-      static_assert(std::endian::native == std::endian::little);
-      std::uint32_t start = 0;
-      std::memcpy(&start, begin, sizeof start);
-      *line = {begin, static_cast<std::uint32_t>(end - begin), start & 0xFFFFFFU};
-      return line + 1;
-    }
-    if (begin == end) return line;
-    *line = trimmed_line(begin, end, separator);
-    return line->size > 0 ? line + 1 : line;
+  [[gnu::noinline]] static Line* add_any(Line* line, std::string_view text, char separator,
+                                         bool is_plain) noexcept {
+    text.remove_prefix(std::min(text.find_first_not_of(filler), text.size()));
+    const bool has_name = text.size() == 3 || (text.size() > 3 && text[3] == separator);
+    *line = {text.begin(), static_cast<std::uint32_t>(text.size()), has_name ? code_of(text) : 0,
+             is_plain};
+    return text.empty() ? line : line + 1;
   }
 
-  /// Returns the first free one, with room for all that can end in one window.
+  /// Returns the first free one, with room for all that can end in one stretch.
   static Line* make_room(Document& document) {
-    if (document.lines_.size() < document.known_lines_ + window_bytes) {
-      document.lines_.resize(2 * (document.known_lines_ + window_bytes));
+    const std::size_t needed = document.known_lines_ + (stretch_bytes / 2) + 2;
+    if (document.lines_.size() < needed) [[unlikely]] {
+      grow(document, needed);
     }
     return &document.lines_[document.known_lines_];
   }
+  [[gnu::noinline]] static void grow(Document& document, std::size_t size) {
+    document.lines_.resize(size + document.known_lines_);
+  }
 
   /// What ends the file is not part of the last field.
-  static void add_last(Document& document) {
-    const char* end = document.body_.end();
-    while (end > document.line_begin_ && (end[-1] == '\n' || end[-1] == '\x1A')) --end;
+  [[gnu::noinline]] static void finish(Document& document) {
+    std::string_view text(document.line_begin_, document.body_.end());
+    text = text.substr(0, text.find_last_not_of("\n\x1A") + 1);
     Line* line = make_room(document);
-    if (add(line, document.line_begin_, end, document.delimiters_.field) != line) {
+    if (add_any(line, text, document.delimiters_.field, document.is_plain_) != line) {
       ++document.known_lines_;
     }
     document.line_begin_ = document.searched_ = document.body_.end();
   }
 
-  static void go_plainly(Document& document) {
-    const std::string_view rest(document.line_begin_, document.body_.end());
-    const char* end = rest.begin() + io::find_either(rest, 0, '\r', document.other_line_end_);
-    if (end == rest.end()) return add_last(document);
+  /// Looks at the windows that begin before `stop`.
+  template <class Window>
+  static void scan(Document& document, const char* stop) {
     Line* line = make_room(document);
-    if (add(line, rest.begin(), end, document.delimiters_.field) != line) ++document.known_lines_;
-    document.line_begin_ = document.searched_ = end + 1;
-  }
-
-#if defined(__x86_64__)
-  [[SEGUE_WIDE]] static void go_widely(Document& document, std::uint32_t wanted) {
-    Line* line = make_room(document);
-    const Line* last_roomy = &document.lines_[document.lines_.size() - window_bytes];
-    const char* end = document.body_.end();
     const char* begin = document.line_begin_;
     const char* at = document.searched_;
     const char separator = document.delimiters_.field;
-    const char other = document.other_line_end_;
-    for (bool has_met = false; at < end && !has_met && line <= last_roomy;
-         at += std::min(window_bytes, end - at)) {
-      const Window window(at, end);
-      std::uint64_t ends = window.find('\r');
-      if (other != '\r') ends |= window.find(other);
-      for (; ends != 0; ends &= ends - 1) {
-        const char* line_end = at + std::countr_zero(ends);
-        Line* added = std::exchange(line, add(line, begin, line_end, separator));
-        has_met |= added->name == wanted;
-        begin = line_end + 1;
+    bool is_plain = document.is_plain_;
+    for (; at < stop; at += window_bytes) {
+      for (std::uint64_t found = Window(at, document.body_.end()).find_unprintable(); found != 0;
+           found &= found - 1) {
+        const char* end = at + std::countr_zero(found);
+        if (*end != '\r' && (*end != '\n' || !ends_lines_with_lf(document, line))) [[unlikely]] {
+          is_plain = false;
+          continue;
+        }
+        if (end - begin > 3 && begin[3] == separator && is_plain) [[likely]] {
+          static_assert(std::endian::native == std::endian::little);
+          std::uint32_t start = 0;
+          std::memcpy(&start, begin, sizeof start);
+          *line++ = {begin, static_cast<std::uint32_t>(end - begin), start & 0xFFFFFFU, true};
+        } else {
+          if (end != begin) line = add_any(line, {begin, end}, separator, is_plain);
+          is_plain = true;
+        }
+        begin = end + 1;
       }
     }
     document.known_lines_ = static_cast<std::size_t>(line - document.lines_.data());
     document.line_begin_ = begin;
-    document.searched_ = at;
-    if (at == end && begin != end) add_last(document);
+    document.searched_ = std::min(at, document.body_.end());
+    document.is_plain_ = is_plain;
+  }
+
+#if defined(__x86_64__)
+  template <Edge edge>
+  [[SEGUE_WIDE, gnu::flatten]] static void scan_widely(Document& document, const char* stop) {
+    scan<Window<edge>>(document, stop);
   }
 #endif
 
-  /// Returns false if there was nothing left.
-  static bool go_on(Document& document, [[maybe_unused]] std::uint32_t wanted) {
-    if (document.line_begin_ == document.body_.end()) return false;
+  [[gnu::noinline]] static void scan_plainly(Document& document, const char* stop) {
+    scan<PlainWindow>(document, stop);
+  }
+
+  /// Goes on for one stretch. Returns false if there was nothing left.
+  static bool go_on(Document& document) {
+    const std::ptrdiff_t left = document.body_.end() - document.searched_;
+    const char* stop = document.searched_ + std::min(left, stretch_bytes);
+    if (left == 0) {
+      if (document.line_begin_ == document.body_.end()) return false;
+      finish(document);
 #if defined(__x86_64__)
-    if (document.is_wide_) return go_widely(document, wanted), true;
+    } else if (document.is_wide_) {
+      left >= stretch_bytes ? scan_widely<Edge::far>(document, stop)
+                            : scan_widely<Edge::near>(document, stop);
 #endif
-    return go_plainly(document), true;
+    } else {
+      scan_plainly(document, stop);
+    }
+    return true;
   }
 };
 
 void Document::open(std::string_view body, std::string_view charset) {
-  const std::string_view content = io::from_content(body);
-  if (!begins_with_header(content)) {
-    throw std::runtime_error("the message does not begin with an MSH, BHS or FHS segment");
-  }
-  delimiters_ = content.substr(3).starts_with("|^~\\&|") ? Delimiters() : read_delimiters(content);
+  const bool is_usual = body.starts_with("MSH|^~\\&|");
+  const std::string_view content = is_usual ? body : io::from_content(body);
+  delimiters_ = is_usual ? Delimiters() : read_delimiters(content);
   body_ = body;
   assumed_charset_ = charset;
   is_wide_ = std::ssize(body) >= window_bytes && can_go_wide();
   known_lines_ = 0;
+  line_begin_ = searched_ = content.begin();
+  is_plain_ = true;
   cursors_.clear();
   edits_.clear();
   charset_.reset();
-
-  // The end of the header decides: after a CR alone, an LF in a field is data.
-  const std::size_t header_size = io::find_either(content, 0, '\r', '\n');
-  const std::string_view rest = content.substr(header_size);
-  other_line_end_ = rest.starts_with('\n') || rest.starts_with("\r\n") ? '\n' : '\r';
-  line_begin_ = content.begin();
-  searched_ = rest.begin();
-  if (rest.empty()) return Indexer::add_last(*this);
-  *Indexer::make_room(*this) = {content.begin(), static_cast<std::uint32_t>(header_size),
-                                code_of(content)};
-  known_lines_ = 1;
-  line_begin_ = ++searched_;
+  Indexer::go_on(*this);
 }
 
 std::size_t Document::segments() {
-  while (Indexer::go_on(*this, Path::every)) {
+  while (Indexer::go_on(*this)) {
   }
   return known_lines_;
 }
@@ -181,7 +192,7 @@ std::size_t Document::advance(Cursor& cursor, std::size_t occurrence) {
       if (cursor.before + 1 == occurrence) return cursor.line;
       ++cursor.before;
     }
-  } while (Indexer::go_on(*this, cursor.name));
+  } while (Indexer::go_on(*this));
   return none;
 }
 

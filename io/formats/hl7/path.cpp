@@ -6,7 +6,8 @@
 #include <segue/text.hpp>
 
 #include "io/formats/beginning.hpp"
-#include "io/formats/hl7/segments.hpp"
+#include "io/formats/hl7/places.hpp"
+#include "io/formats/hl7/wide.hpp"
 
 namespace segue::hl7 {
 namespace {
@@ -40,6 +41,7 @@ bool parse(std::string_view rest, Path& path) {
   const auto is_letter = [](char each) { return each >= 'A' && each <= 'Z'; };
   const auto fits = [&](char each) { return is_letter(each) || (each >= '0' && each <= '9'); };
   if (name.size() < 3 || !is_letter(name[0]) || !std::ranges::all_of(name, fits)) return false;
+  if (rest.size() == name.size() && rest != name) return false;  // More likely a misspelt name.
   path.segment = code_of(name);
   rest.remove_prefix(name.size());
   if (!take_any_index(rest, path.occurrence)) return false;
@@ -49,6 +51,10 @@ bool parse(std::string_view rest, Path& path) {
   }
   for (std::uint32_t* part : {&path.component, &path.subcomponent}) {
     if (take(rest, '.') && !take_number(rest, *part, most_parts)) return false;
+  }
+  if (!names_delimiters(path) && path.occurrence != Path::every &&
+      std::max({path.repetition, path.component, path.subcomponent}) < window_bytes) {
+    path.shortcut = static_cast<std::uint32_t>(separators_before(path));
   }
   return rest.empty();
 }

@@ -1,7 +1,6 @@
 // Finding a value in its segment, and making text of it.
 
 #include <algorithm>
-#include <bit>
 
 #include <segue/charset.hpp>
 #include <segue/text.hpp>
@@ -10,66 +9,11 @@
 #include "io/formats/charset/names.hpp"
 #include "io/formats/hl7/escapes.hpp"
 #include "io/formats/hl7/places.hpp"
-#include "io/formats/hl7/wide.hpp"
 
 namespace segue::hl7 {
 namespace {
 
 using charset::Disguise;
-
-#if defined(__x86_64__)
-
-/// Narrows a run of bits to one of the parts that `delimiters` divide it into, counted from 1.
-[[SEGUE_WIDE]] inline std::uint64_t narrow(std::uint64_t range, std::uint64_t delimiters,
-                                           std::uint32_t part) noexcept {
-  if (part > 1) {
-    const std::uint64_t before =
-        part <= 64 ? _pdep_u64(std::uint64_t{1} << (part - 2), delimiters & range) : 0;
-    range &= -(before << 1U);
-  }
-  delimiters &= range;
-  return range & (delimiters - 1) & ~delimiters;
-}
-
-/// The usual value: plain ASCII with no escape, near the start of its field. For any other, it
-/// returns a view of nothing at all.
-[[SEGUE_WIDE]] std::string_view find_usual(std::string_view segment, const char* body_end,
-                                           const Delimiters& signs, const Path& path) noexcept {
-  constexpr std::string_view missing = "";
-  const auto within = [end = segment.end()](const char* at) {
-    return end - at >= window_bytes ? ~std::uint64_t{0} : (std::uint64_t{1} << (end - at)) - 1;
-  };
-  const char* at = segment.begin();
-  for (std::size_t skipped = separators_before(path);; at += window_bytes) {
-    const Window window(at, body_end);
-    if ((window.find_unusual_or('\r') & within(at)) != 0) return {};
-    const std::uint64_t separators = window.find(signs.field) & within(at);
-    if (const auto count = static_cast<std::size_t>(std::popcount(separators)); count < skipped) {
-      if (segment.end() - at <= window_bytes) return missing;
-      skipped -= count;
-    } else {
-      at += std::countr_zero(_pdep_u64(std::uint64_t{1} << (skipped - 1), separators)) + 1;
-      break;
-    }
-  }
-  if (at == segment.end()) return missing;
-
-  const Window window(at, body_end);
-  const std::uint64_t field = narrow(within(at), window.find(signs.field), 1);
-  const bool is_cut_off = field >> 63U != 0;
-  const std::uint64_t components = window.find(signs.component);
-  const std::uint64_t subcomponents = window.find(signs.subcomponent);
-  std::uint64_t range = narrow(field, window.find(signs.repetition), path.repetition);
-  if (path.component != 0) range = narrow(range, components, path.component);
-  if (path.subcomponent != 0) range = narrow(range, subcomponents, path.subcomponent);
-  if ((window.find_unusual_or(signs.escape) & field) != 0) return {};
-  if (range == 0) return is_cut_off ? std::string_view() : missing;
-  const std::uint64_t last = range & ~(range >> 1U);
-  if ((last & (components | subcomponents | (std::uint64_t{1} << 63U))) != 0) return {};
-  return {at + std::countr_zero(range), static_cast<std::size_t>(std::popcount(range))};
-}
-
-#endif
 
 /// Of several, a later one is what the text shifts to. ASCII is no news.
 std::string named_charset(std::string_view header, const Delimiters& signs) {
@@ -86,17 +30,19 @@ std::string named_charset(std::string_view header, const Delimiters& signs) {
 
 }  // namespace
 
-std::string_view Document::get(const Path& path) {
+std::string_view Document::get_slowly(const Path& path) {
   const std::size_t line = find(path.segment, path.occurrence == Path::every ? 1 : path.occurrence);
-  if (line == none) return {};
-  if (path.repetition != Path::every) return value_at(line, path, Form::text);
   Path first = path;
-  first.repetition = 1;
-  return value_at(line, first, Form::text);
+  if (first.repetition == Path::every) first.repetition = 1;
+  return line != none ? value_at(line, first, Form::text) : "";
 }
 
 void Document::read(const FieldPath& path, Form form, const ValueVisitor& visit) {
-  for_each_place(static_cast<const Path&>(path),
+  const auto& wanted = static_cast<const Path&>(path);
+  if (form == Form::text && wanted.occurrence != Path::every && wanted.repetition != Path::every) {
+    return visit(get(wanted));
+  }
+  for_each_place(wanted,
                  [&](std::size_t line, const Path& one) { visit(value_at(line, one, form)); });
 }
 
@@ -113,19 +59,7 @@ std::size_t Document::count(const FieldPath& path) {
   return total;
 }
 
-inline std::string_view Document::value_at(std::size_t line, const Path& path, Form form) {
-#if defined(__x86_64__)
-  if (is_wide_ && form == Form::text && path.field != 0 && !names_delimiters(path)) [[likely]] {
-    const std::string_view usual = find_usual(segment(line), body_.end(), delimiters_, path);
-    if (usual.data() != nullptr) [[likely]] {
-      return usual;
-    }
-  }
-#endif
-  return any_value_at(line, path, form);
-}
-
-std::string_view Document::any_value_at(std::size_t line, const Path& path, Form form) {
+std::string_view Document::value_at(std::size_t line, const Path& path, Form form) {
   const std::string_view whole = searchable(line);
   const Place place = locate(whole, path, form);
   std::string_view signs = whole.substr(place.begin, place.end - place.begin);
@@ -184,9 +118,8 @@ std::size_t Document::repetitions(std::size_t line, const Path& path) {
 
 /// The segment, or a copy in which only a delimiter looks like one.
 std::string_view Document::searchable(std::size_t line) {
-  constexpr std::size_t quicker_than_a_header = 256;
   const std::string_view bytes = segment(line);
-  if (bytes.size() < quicker_than_a_header && charset::is_plain(bytes)) return bytes;
+  if (lines_[line].is_plain) return bytes;
   const Disguise disguise = charset::disguise_of(charset());
   return disguise == Disguise::none ? bytes : unmasked_ = charset::unmask(bytes, disguise);
 }

@@ -21,7 +21,12 @@ constexpr unsigned parsing = pugi::parse_full | pugi::parse_ws_pcdata | pugi::pa
 
 struct Spelling final : pugi::xml_writer {
   void write(const void* data, std::size_t size) override {
-    text.append(static_cast<const char*>(data), size);
+    // A parser would turn a bare CR into an LF.
+    for (std::string_view rest(static_cast<const char*>(data), size); !rest.empty();) {
+      const std::size_t plain = std::min(rest.find('\r'), rest.size());
+      (text += rest.substr(0, plain)) += plain < rest.size() ? "&#13;" : "";
+      rest.remove_prefix(std::min(plain + 1, rest.size()));
+    }
   }
   void add_children(pugi::xml_node parent) {
     for (const pugi::xml_node child : parent) {
@@ -174,7 +179,9 @@ class XmlDocument final : public Document {
     } else if (!place.attribute().empty() || node.type() == pugi::node_pcdata ||
                node.type() == pugi::node_cdata) {
       const std::string text = text_of(content.root());
-      node.empty() ? place.attribute().set_value(text.c_str()) : node.set_value(text.c_str());
+      if (node.empty()) return void(place.attribute().set_value(text.c_str()));
+      place.parent().insert_child_after(pugi::node_pcdata, node).set_value(text.c_str());
+      node.parent().remove_child(node);
     } else {
       throw std::runtime_error("only an element, an attribute or a text can be set");
     }

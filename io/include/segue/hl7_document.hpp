@@ -32,6 +32,9 @@ struct Path final : FieldPath {
   std::uint32_t repetition = 0;
   std::uint32_t component = 0;
   std::uint32_t subcomponent = 0;
+
+  /// The field separators before the value, or zero if there is no shortcut to it.
+  std::uint32_t shortcut = 0;
 };
 
 /// From MSH-1 and MSH-2. One that a message does not declare is a CR, which no segment has.
@@ -82,12 +85,17 @@ class Document final : public segue::Document {
 
  private:
   friend struct Indexer;
+  friend struct Shortcut;
   static constexpr std::size_t none = ~std::size_t{0};
+
+  /// Up to this one, searching from the start is quicker than finding a cursor.
+  static constexpr std::size_t near_occurrences = 8;
 
   struct Line {
     const char* begin;
     std::uint32_t size;
     std::uint32_t name;  // Zero if it has none.
+    bool is_plain;       // It has only printable ASCII.
   };
 
   /// Beside each line, once any is changed.
@@ -123,7 +131,7 @@ class Document final : public segue::Document {
   [[nodiscard]] Place locate(std::string_view text, const Path& path, Form form) const;
   [[nodiscard]] std::size_t repetitions(std::size_t line, const Path& path);
   [[nodiscard]] std::string_view value_at(std::size_t line, const Path& path, Form form);
-  [[nodiscard]] std::string_view any_value_at(std::size_t line, const Path& path, Form form);
+  [[nodiscard]] std::string_view get_slowly(const Path& path);
   template <class Visit>
   void for_each_place(const Path& path, Visit visit);
 
@@ -141,13 +149,13 @@ class Document final : public segue::Document {
   std::string_view body_;
   std::string_view assumed_charset_;
   Delimiters delimiters_;
-  char other_line_end_ = '\r';  // Besides CR.
-  bool is_wide_ = false;        // Whether whole vectors can be read around any line.
+  bool is_wide_ = false;  // Whether whole vectors can be read around any line.
 
   std::vector<Line> lines_;  // Longer than `known_lines_`, so that adding one needs no check.
   std::size_t known_lines_ = 0;
   const char* line_begin_ = nullptr;  // Of the next.
   const char* searched_ = nullptr;    // No line ends between these two.
+  bool is_plain_ = true;              // Of the same bytes.
   std::vector<Cursor> cursors_;
 
   std::string_view preamble_;
