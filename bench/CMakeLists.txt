@@ -41,6 +41,7 @@ add_executable(segue_bench
   support/sockets.cpp
 )
 segue_target(segue_bench)
+set_target_properties(segue_bench PROPERTIES UNITY_BUILD OFF) # Rows use the same private names.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_compile_options(segue_bench PRIVATE -Wno-stringop-overflow) # A false alarm in moodycamel
 endif()

@@ -63,7 +63,8 @@ class Corpus {
   }
   [[nodiscard]] double time_node(const char* library, const char* work,
                                  std::uint64_t expected) const {
-    return time_peer({"node", SEGUE_PEERS "/hl7.js", SEGUE_SCRATCH, library, work}, expected);
+    return time_peer({"node", text::join(SEGUE_PEERS, "/hl7.js"), SEGUE_SCRATCH, library, work},
+                     expected);
   }
 
  private:

@@ -11,7 +11,8 @@ PreloadedRoute::PreloadedRoute(Work work, std::vector<int> cpus) : work_(std::mo
   Topology topology;
   topology.inlet("In", {.memory_budget = std::size_t{1} << 30});
   topology.outlet("Out", [this](const Message& message) {
-    if (work_.is_right(arrived_, message) && ++arrived_ == expected_) end_.set_value(now());
+    if (!work_.is_right(arrived_, message)) return;
+    if (++arrived_ == expected_) end_.set_value(now());
   });
   RouteBuilder route = topology.route("Main");
   route.from("In").filter(work_.filter(route)).to("Out").declaration().startup = Startup::manual;

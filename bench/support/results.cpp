@@ -7,8 +7,8 @@
 namespace segue::bench {
 
 std::vector<std::string> lab_results(std::size_t count, std::size_t bytes) {
-  std::minstd_rand random(
-      1);  // NOLINT(cert-msc*, bugprone-random-generator-seed): the same in every run
+  // NOLINTNEXTLINE(cert-msc*,*-seed): the same in every run
+  std::minstd_rand random(1);
   const auto some = [&random](std::string_view alphabet, std::size_t least, std::size_t most) {
     std::string letters(least + (random() % (most - least + 1)), ' ');
     for (char& letter : letters) letter = alphabet[random() % alphabet.size()];

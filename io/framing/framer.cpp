@@ -26,7 +26,7 @@ bool can_interrupt(const Framing& framing) {
   if (framing.start.empty()) return false;
   const char first = framing.start.front();
   return static_cast<unsigned char>(first) < ' ' && blanks.find(first) == npos &&
-         framing.end.find(first) == npos;
+         framing.end.find(first) == npos && framing.start.find(framing.end.front()) == npos;
 }
 
 bool is_empty_line(std::string_view content) noexcept {
@@ -156,12 +156,10 @@ bool Framer::can_carry(std::string_view content) const {
   }
   if (framing_.kind == Framing::Kind::line && is_empty_line(content)) return false;
   if (find_delimiter(content, 0) != content.size()) return false;
-  // The content's last bytes and the end's first ones must not make a delimiter between them.
-  const std::size_t shared = std::max(overlap(content, framing_.end),
-                                      start_interrupts_ ? overlap(content, framing_.start) : 0);
+  // The content's last bytes and the end's first ones must not make an end between them.
+  const std::size_t shared = overlap(content, framing_.end);
   return shared == 0 ||
-         find_delimiter(std::string(content.substr(content.size() - shared)) + framing_.end, 0) ==
-             shared;
+         (framing_.end.substr(0, shared) + framing_.end).find(framing_.end) == shared;
 }
 
 inline char* Framer::write_head(char* out, std::size_t content_size) const noexcept {

@@ -31,7 +31,10 @@
     return String.fromCharCode.apply(null, text);
   }
 
-  /** Half a surrogate pair has no UTF-8. @param {string} text @returns {string} */
+  /**
+   * Half a surrogate pair has no UTF-8.
+   * @param {string} text @returns {string}
+   */
   const whole = (text) => /** @type {any} */ (text).toWellFormed();
 
   /** @param {Native} serve @param {number} number @returns {any} */
@@ -145,7 +148,7 @@
   }
 
   // It has no state of its own, so one serves every run.
-  const input = Object.freeze([Object.freeze(new Message(0))]);
+  const input = Object.freeze([new Message(0)]);
 
   class Output {
     length = 0;

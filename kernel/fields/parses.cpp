@@ -33,12 +33,12 @@ Parses& Parses::of_this_thread() noexcept {
 
 const Marked& Parses::choose(const detail::Repertoire& repertoire, const Message& message) {
   const std::string_view body = message.body();
-  if (choice_.repertoire == &repertoire && choice_.body == body.data() && turns_ > 0 &&
+  if (choice_.repertoire == &repertoire && choice_.body == body.begin() && turns_ > 0 &&
       FieldAccess::of(choice_.definition->second).format->recognises(body)) {
     return *choice_.definition;
   }
   const Marked& chosen = repertoire.choose(message);
-  if (repertoire.marks()) choice_ = {&repertoire, body.data(), &chosen};
+  if (repertoire.marks()) choice_ = {&repertoire, body.begin(), &chosen};
   return chosen;
 }
 

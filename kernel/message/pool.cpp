@@ -94,6 +94,7 @@ Pool::Place Pool::take_loose(Pool* pool, std::size_t bytes) {
 void Pool::free_alone(detail::Block* block) noexcept {
   if (block->size_class == loose) {
     LooseHeader* header = reinterpret_cast<LooseHeader*>(block) - 1;
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it was allocated with the block
     header->memory->deallocate(header, header->bytes, cache_line);
   } else {
     give_back(locate(block));

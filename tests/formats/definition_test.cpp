@@ -8,8 +8,10 @@
 namespace segue::test {
 namespace {
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization)
 const std::string oru = hl7_with("PID|one|two|three\r");
 const std::string adt = "MSH|^~\\&|||||||ADT|1\rPID|one|two|three\r";
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 Definition naming(const std::string& name, const std::string& path) {
   return {name, hl7::format(), {{"Id", path}}};

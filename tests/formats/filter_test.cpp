@@ -11,10 +11,12 @@ using ::testing::EndsWith;
 using ::testing::MatchesRegex;
 using FormatFilter = FilterRig;
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization)
 const std::string one = hl7_with("PID|1\r");
 const std::string two = hl7_with("PID|2\r");
 const std::string bhs = "BHS|^~\\&\r";
 const std::string fhs = "FHS|^~\\&\r";
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 TEST_F(FormatFilter, SplitsBatchesInOrder) {
   start_with(hl7::split());

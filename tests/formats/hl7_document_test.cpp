@@ -12,8 +12,10 @@ namespace {
 
 using hl7::Path;
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization)
 const std::string patient = "PID|1||12^^^H&1.2&ISO^MR~34^^^G||DOE^JO^^\r";
 const std::string result = hl7_with(patient + "OBX|1||K||4.1\rNTE|1\rOBX|2||NA||140\rOBX|3\r");
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 /// By the shortcut and by the long way.
 std::string get(const std::string& body, const std::string& path, const std::string& charset = "") {

@@ -87,6 +87,7 @@ TEST(Json, MakesThePlaceThatIsWritten) {
   EXPECT_EQ(json.set("/a/b/1/c", "3"), R"({"a":{"b":["1",{"c": 3}]}})");
   EXPECT_THAT(cause_of([&] { json.set("/a/b/5", "x"); }), HasSubstr("has 2 values"));
   EXPECT_THAT(cause_of([&] { json.set("/a/b/0/x", "x"); }), HasSubstr("no parts"));
+  EXPECT_THAT(cause_of([&] { json.set("/\xE9", "x"); }), HasSubstr("UTF-8"));
   EXPECT_THAT(cause_of([&] { json.set("/a", "1,2", Form::raw); }), HasSubstr("not one JSON value"));
 }
 

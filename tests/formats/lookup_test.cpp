@@ -10,7 +10,7 @@ Bodies row_of(const LookupTable& table, const std::vector<LookupTable::Wanted>& 
   return {row.begin(), row.end()};
 }
 
-std::string refusal_of(const std::string& csv, const LookupOptions& options = {}) {
+std::string flaw_of(const std::string& csv, const LookupOptions& options = {}) {
   return cause_of([&] { std::ignore = LookupTable("T", csv, options); });
 }
 
@@ -31,14 +31,14 @@ TEST(Lookup, IsTheSameHoweverItWasSaved) {
 }
 
 TEST(Lookup, NamesTheLineOfWhatIsAmbiguous) {
-  EXPECT_THAT(refusal_of("Code,Name\nA,x\n\nA,y\n"),
+  EXPECT_THAT(flaw_of("Code,Name\nA,x\n\nA,y\n"),
               HasSubstr(":4: this row has the same key as that in line 2"));
-  EXPECT_THAT(refusal_of("Code,Name\nA,x,y\n"), HasSubstr(":2: this row has 3 cells"));
-  EXPECT_THAT(refusal_of("Code,Name\nA,5\" tube\n"), HasSubstr(":2: a quotation mark"));
-  EXPECT_THAT(refusal_of("Code;Name, long\n"), HasSubstr("separator must be given"));
-  EXPECT_THAT(refusal_of("Code,code\n"), HasSubstr("two columns"));
-  EXPECT_THAT(refusal_of("Code\n", {.key = {"Cod"}}), HasSubstr(R"(did you mean "Code")"));
-  EXPECT_THAT(refusal_of("\n"), HasSubstr("empty"));
+  EXPECT_THAT(flaw_of("Code,Name\nA,x,y\n"), HasSubstr(":2: this row has 3 cells"));
+  EXPECT_THAT(flaw_of("Code,Name\nA,5\" tube\n"), HasSubstr(":2: a quotation mark"));
+  EXPECT_THAT(flaw_of("Code;Name, long\n"), HasSubstr("separator must be given"));
+  EXPECT_THAT(flaw_of("Code,code\n"), HasSubstr("two columns"));
+  EXPECT_THAT(flaw_of("Code\n", {.key = {"Cod"}}), HasSubstr(R"(did you mean "Code")"));
+  EXPECT_THAT(flaw_of("\n"), HasSubstr("empty"));
 }
 
 TEST(Lookup, FindsByAnyColumnsAndDoesNotGuess) {

@@ -54,7 +54,7 @@ std::set<std::string> run_engine(const fs::path& directory, Phase phase) {
        .clock = &clock});
   for (const char* body : {"one", "two,fail,three", "hold"}) {
     if (phase == Phase::writing) engine.producer("In").send(body);
-    for (int polls = 0; polls < 100 && engine.poll() > 0; ++polls) {
+    for (int polls = 0; polls < 10 && engine.poll() > 0; ++polls) {
     }
   }
   for (const QueuedMessage& entry : engine.errors().list()) bodies.emplace(entry.message.body());

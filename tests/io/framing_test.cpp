@@ -75,7 +75,8 @@ TEST(Framing, RefusesAFrameAsSoonAsItPassesTheLimit) {
 TEST(Framing, WhatCanBeCarriedComesBackWhole) {
   std::mt19937 random(9);  // NOLINT(cert-msc*,*-seed)
   for (const Framing& framing : {Framing::mllp(), Framing::length_prefix(1),
-                                 Framing::custom("#", "#a#"), Framing::custom("\x0B", "aa")}) {
+                                 Framing::custom("#", "#a#"), Framing::custom("\x0B", "aa"),
+                                 Framing::custom("\x0B#", "#a"), Framing::custom("\x0B##", "#")}) {
     const io::Framer framer(framing, 5000);
     io::SendQueue out;
     Bodies carried;

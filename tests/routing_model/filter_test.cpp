@@ -6,7 +6,7 @@ namespace {
 class Filters : public EitherStore {
  protected:
   void declare(std::unique_ptr<Filter> filter, InputOptions input = {}) {
-    topology.inlet("In", input);
+    topology.inlet("In", std::move(input));
     record("Out");
     topology.route("Main").from("In").filter(std::move(filter), {.name = "Step"}).to("Out");
   }

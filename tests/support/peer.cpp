@@ -148,7 +148,7 @@ void Wired::start(io::ReactorOptions reactor) {
 }
 
 void Wired::start_input(const PointType& type, InputOptions options, io::ReactorOptions reactor) {
-  topology.input("Wire", type, options);
+  topology.input("Wire", type, std::move(options));
   topology.outlet("Out");
   topology.route("Main").from("Wire").to("Out");
   start(reactor);
@@ -157,7 +157,7 @@ void Wired::start_input(const PointType& type, InputOptions options, io::Reactor
 
 Peer Wired::serve(tcp::Options options, InputOptions input) {
   options.address = "127.0.0.1:0";
-  start_input(tcp::server(std::move(options)), input);
+  start_input(tcp::server(std::move(options)), std::move(input));
   return connect();
 }
 

@@ -42,6 +42,7 @@ const Entry* find_resource(Table& table, std::string_view key, std::string_view 
   const auto found = entries.find(text::lower(text::trim(name)));
   if (found != entries.end() && found->second) return &found->second;
   std::vector<std::string_view> names;
+  names.reserve(entries.size());
   for (const auto& [folded, entry] : entries) names.push_back(entry ? entry->name() : folded);
   table.complain(key, found != entries.end()
                           ? text::join("the ", kind, " ", text::quote(name), " could not be read")

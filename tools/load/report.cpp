@@ -103,9 +103,9 @@ Json describe(const Result& result) {
       {"lateness_p99_ns", result.offered_rate ? Json(result.lateness_ns.percentile(99)) : Json()}};
   step["latency_ns"] = admin::describe(result.latency_ns);
   step["answer_ns"] = admin::describe(result.answer_ns);
-  Json& slices = step["slices"] = Json::array();
+  Json& listed = step["slices"] = Json::array();
   for (const auto& [rate, times] : result.slices) {
-    Json& slice = slices.emplace_back(Json{{"rate", rate}});
+    Json& slice = listed.emplace_back(Json{{"rate", rate}});
     if (!times.empty()) {
       slice.update({{"p50", times.percentile(50)}, {"p99", times.percentile(99)}});
     }

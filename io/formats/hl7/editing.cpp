@@ -94,7 +94,7 @@ bool Document::is_present(std::size_t line, const Path& path, Form form,
 }
 
 std::string Document::encoded(std::string text) {
-  return charset::is_plain(text) ? text : charset::encode(text, charset());
+  return charset::is_plain(text) ? std::move(text) : charset::encode(text, charset());
 }
 
 void Document::remove(const FieldPath& path) {

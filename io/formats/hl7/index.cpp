@@ -35,7 +35,7 @@ constexpr std::string_view filler = " \t\r\n\x0B\x1C\x1A\xEF\xBB\xBF";
   for (char* each : {&found.component, &found.repetition, &found.escape, &found.subcomponent,
                      &found.truncation}) {
     if (at == header.size() || header[at] == found.field || !can_delimit(header[at]) ||
-        std::exchange(is_taken[static_cast<std::size_t>(header[at])], true)) {
+        std::exchange(is_taken[static_cast<unsigned char>(header[at])], true)) {
       break;
     }
     *each = header[at++];

@@ -33,8 +33,8 @@ bool parse_pointer(std::string_view text, Pointer& pointer) {
       pointer.tokens.emplace_back();
     } else if (text[at] != '~') {
       pointer.tokens.back().key += text[at];
-    } else if (++at < text.size() && (text[at] == '0' || text[at] == '1')) {
-      pointer.tokens.back().key += text[at] == '0' ? '~' : '/';
+    } else if (text.substr(at, 2) == "~0" || text.substr(at, 2) == "~1") {
+      pointer.tokens.back().key += text[++at] == '0' ? '~' : '/';
     } else {
       return false;
     }
@@ -168,8 +168,9 @@ class JsonDocument final : public Document {
     }
     Node added = forest_.blank();
     if (parent.type == Type::object) {
-      added.key = forest_.keep(token.key);
-      added.lead = forest_.keep(quote(token.key) + ':');
+      const Node key = value_of(quote(token.key));
+      added.key = key.text;
+      added.lead = forest_.keep(std::string(key.raw) + ':');
     }
     if (!parent.children.empty()) std::swap(added.trail, parent.children.back().trail);
     return parent.children.emplace_back(std::move(added));

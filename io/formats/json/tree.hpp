@@ -13,7 +13,7 @@ namespace segue::json {
 
 enum class Type : std::uint8_t { null, boolean, number, string, array, object };
 
-struct Node {
+struct Node {  // NOLINT(misc-no-recursion): see max_nesting
   [[nodiscard]] bool is_container() const noexcept { return type >= Type::array; }
 
   Type type = Type::null;

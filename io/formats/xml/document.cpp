@@ -4,6 +4,7 @@
 #include <iterator>
 #include <ranges>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include <segue/charset.hpp>
@@ -38,7 +39,7 @@ struct Spelling final : pugi::xml_writer {
 
 struct NestingCheck final : pugi::xml_tree_walker {
   bool for_each(pugi::xml_node& node) override {
-    return node.type() != pugi::node_element || static_cast<std::size_t>(depth()) < max_nesting;
+    return node.type() != pugi::node_element || std::cmp_less(depth(), max_nesting);
   }
 };
 
@@ -145,7 +146,7 @@ class XmlDocument final : public Document {
 
   std::string bytes() override {
     Spelling whole;
-    whole.add_children(tree_);
+    whole.add_children(tree_.root());
     return std::string(mark_) + charset::encode(whole.text, charset_);
   }
 
@@ -155,7 +156,7 @@ class XmlDocument final : public Document {
     pugi::xml_document holder;
     holder.append_child(pugi::node_pcdata).set_value(text.c_str());
     Spelling raw;
-    raw.add_children(holder);
+    raw.add_children(holder.root());
     return std::move(raw.text);
   }
 

@@ -250,5 +250,15 @@ TEST_F(Damage, IsNotWhatALaterFormatIsTakenFor) {
   EXPECT_THAT([&] { journal::salvage(data_dir); }, is_refused);
 }
 
+TEST(JournalRecord, IsRefusedIfItsValuesAreImpossible) {
+  const auto take = []<class T>(const T& value) {
+    std::ignore = journal::Fields(journal::bytes_of(value)).take<T>();
+  };
+  EXPECT_NO_THROW(take(journal::Entry{.position = 1}));
+  EXPECT_THROW(take(journal::Entry{.last_send_ns = INT64_MIN}), std::runtime_error);
+  EXPECT_THROW(take(journal::Step{.ending = 5}), std::runtime_error);
+  EXPECT_THROW(take(journal::StoredStanding{.state = 3}), std::runtime_error);
+}
+
 }  // namespace
 }  // namespace segue::test

@@ -22,7 +22,7 @@ RouterOutputOptions to(std::string name) {
 
 Topology relay(InputOptions in = {}) {
   Topology topology;
-  topology.inlet("In", in);
+  topology.inlet("In", std::move(in));
   topology.outlet("Out");
   topology.route("Main").from("In").to("Out");
   return topology;
