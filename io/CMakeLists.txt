@@ -13,6 +13,7 @@ segue_library(io
   formats/hl7/escapes.cpp
   formats/hl7/header.cpp
   formats/hl7/index.cpp
+  formats/hl7/labelling.cpp
   formats/hl7/path.cpp
   formats/hl7/reading.cpp
   formats/hl7/recode.cpp
@@ -78,7 +79,7 @@ endif()
 
 if(SEGUE_XML)
   find_package(pugixml REQUIRED)
-  segue_library(xml formats/xml/document.cpp formats/xml/path.cpp)
+  segue_library(xml formats/xml/document.cpp formats/xml/markup.cpp formats/xml/path.cpp)
   target_link_libraries(segue_xml PUBLIC segue::io PRIVATE pugixml::pugixml)
 endif()
 

@@ -31,11 +31,11 @@
     return String.fromCharCode.apply(null, text);
   }
 
-  /**
-   * Half a surrogate pair has no UTF-8.
-   * @param {string} text @returns {string}
-   */
-  const whole = (text) => /** @type {any} */ (text).toWellFormed();
+  /** @param {any} text @returns {string} */
+  function whole(text) {
+    if (!text.isWellFormed()) throw new RangeError("the text has half of a surrogate pair");
+    return text;
+  }
 
   /** @param {Native} serve @param {number} number @returns {any} */
   function ask(serve, number, first = "", second = "") {
@@ -122,7 +122,10 @@
     }
 
     /** @param {string} path */
-    removeSegment(path) { this.removeField(path); }
+    removeSegment(path) {
+      if (/[-/]/.test(path)) throw new TypeError("removeSegment takes a segment, such as OBX[2]; there is also removeField");
+      this.removeField(path);
+    }
 
     /** @param {string} name @returns {string | null} */
     getProperty(name) { return ask(native.getProperty, this.#number, nameOf(name)); }
@@ -136,34 +139,37 @@
         ask(native.setProperty, this.#number, nameOf(name), textOf(value, "the value"));
         return;
       }
+      const values = Array.from(value ?? [], (each) => textOf(each, "the value"));
       ask(native.eraseProperty, this.#number, nameOf(name));
-      for (const each of value ?? []) this.addPropertyValue(name, each);
+      for (const each of values) this.addPropertyValue(name, each);
     }
 
     /** @param {string} name @param {NonNullable<Segue.Value>} value */
     addPropertyValue(name, value) { ask(native.addProperty, this.#number, nameOf(name), textOf(value, "the value")); }
 
     /** @param {string} cause */
-    addError(cause) { ask(native.addError, 0, String(cause)); }
+    addError(cause) { ask(native.addError, 0, shown(cause)); }
   }
 
   // It has no state of its own, so one serves every run.
   const input = Object.freeze([new Message(0)]);
 
   class Output {
-    length = 0;
+    get length() { return header[3]; }
 
-    /** @this {Output & Record<number, Message>} @param {unknown} message @returns {Message} */
-    append(message = input[0]) {
-      const copy = Message.copy(message);
-      this[this.length++] = copy;
+    /** @this {Output & Record<number, Message>} @param {unknown} [message] @returns {Message} */
+    append(message) {
+      const copy = Message.copy(arguments.length > 0 ? message : input[0]);
+      this[header[3] - 1] = copy;
       return copy;
     }
   }
 
   /** @param {unknown} part @returns {string} */
-  const shown = (part) =>
-    Array.isArray(part) || (part instanceof Object && part.constructor === Object) ? JSON.stringify(part) : String(part);
+  function shown(part) {
+    const isData = Array.isArray(part) || (part instanceof Object && part.constructor === Object);
+    return /** @type {any} */ (isData ? JSON.stringify(part) : String(part)).toWellFormed();
+  }
 
   /** @param {number} level @returns {(...parts: unknown[]) => void} */
   const logAt = (level) => (...parts) => void ask(native.log, level, parts.map(shown).join(" "));
@@ -202,13 +208,20 @@
     $classes: [Message, Output], // So that they are frozen too.
   });
 
+  const nothing = /(?:)/;
+
   return (/** @type {(input: readonly Message[], output: Output) => void} */ script) => {
     lastThrow = 0;
+    nothing.test(""); // Or RegExp.$1 would show the last message.
     try {
-      script(input, new Output());
+      const output = new Output();
+      script(input, output);
+      if (output.length in output) throw new TypeError("a message is output only by output.append");
     } catch (error) {
+      // A cause is logged, and JSON.parse would quote from the message.
+      const cause = shown(error).replace(/^(SyntaxError: JSON Parse error: [^"']*?) ?["'].*/s, "$1");
       const stack = error instanceof Error ? error.stack : "";
-      ask(native.reportException, 0, shown(error), `${stack}\nsegue-script:${lastThrow}`);
+      ask(native.reportException, 0, cause, `${stack}\nsegue-script:${lastThrow}`);
     }
   };
 });

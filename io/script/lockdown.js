@@ -4,14 +4,15 @@
 (() => {
   "use strict";
 
+  /** @type {Set<unknown>} */
+  const reachable = new Set([globalThis, Promise]); // `import()` would lead to that.
+
   // These keep state, or run code after the script has returned.
   for (const name of ["Promise", "WeakRef", "FinalizationRegistry", "Atomics", "SharedArrayBuffer", "WebAssembly"]) {
     Reflect.deleteProperty(globalThis, name);
   }
   Reflect.deleteProperty(Array, "fromAsync");
-
-  /** @type {Set<unknown>} */
-  const reachable = new Set([globalThis]);
+  for (const name of ["multiline", "$*"]) Reflect.deleteProperty(RegExp, name);
 
   /**
    * An object cannot be assigned a property that it inherits frozen, unless that is an accessor.

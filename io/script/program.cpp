@@ -69,6 +69,9 @@ Program::Program(RouteBuilder& route, Source script, Options options)
   }
   for (Source& library : options.libraries) add(library, problems);
   add(script, problems);
+  if (text::trim(script.text).empty()) {
+    problems.push_back(problem_at(script, 1, "the script is empty, and would drop every message"));
+  }
   if (problems.empty()) check_names(route, script, problems);
   // Two of them may declare the same name.
   if (const auto error =
@@ -76,8 +79,6 @@ Program::Program(RouteBuilder& route, Source script, Options options)
     problems.push_back(locate({.cause = error->cause}, origin_of(error->line)));
   }
   if (!problems.empty()) throw SetupError(std::move(problems));
-  // Or RegExp.$1 would show the last message.
-  if (!find_word(function_, "RegExp").empty()) function_.insert(0, "/(?:)/.test(''); ");
   function_ = as_function(function_);
 }
 
@@ -134,7 +135,7 @@ const LookupTable& Program::table(std::string_view name) const {
   }
   std::vector<std::string_view> names;
   std::ranges::transform(tables_, std::back_inserter(names), &LookupTable::name);
-  throw std::invalid_argument("this locker has no lookup table named " + text::quote(name) +
+  throw std::invalid_argument("this locker has no usable lookup table named " + text::quote(name) +
                               suggest(name, names));
 }
 

@@ -11,11 +11,16 @@
 #include "io/script/preludes.hpp"
 #include "kernel/routing/component.hpp"
 #include "kernel/runtime/cpus.hpp"
+#include "kernel/runtime/tuning.hpp"
 
 namespace segue::javascript {
 namespace {
 
 constexpr unsigned frames_at_limit = 32;
+
+/// The time limit is counted in slices, after each of which a script can give way to a stop. Its
+/// route's turn is then over too.
+constexpr auto longest_slice = 2 * tuning::longest_turn;
 
 }  // namespace
 
@@ -36,7 +41,7 @@ Realm& Realm::of_this_thread(std::span<const int> helper_cpus) {
 Realm::Realm() {
   JSContextRef context = context_.get();
   // This starts the thread that keeps the time.
-  JSContextGroupSetExecutionTimeLimit(JSContextGetGroup(context), 60, on_time_limit, this);
+  JSContextGroupSetExecutionTimeLimit(JSContextGetGroup(context), 60, on_slice_end, this);
   JSObjectRef memory =
       JSObjectMakeTypedArray(context, kJSTypedArrayTypeUint8Array, sizeof(Wire), nullptr);
   JSValueProtect(context, memory);
@@ -96,19 +101,22 @@ JSObjectRef Realm::make_natives() {
   return natives;
 }
 
+/// Forgets the scripts that reloads have replaced.
+void Realm::purge() {
+  std::erase_if(compiled_, [this](const auto& each) {
+    if (!each.second.program.expired()) return false;
+    JSValueUnprotect(context_.get(), each.second.function);
+    return true;
+  });
+  next_purge_ = 2 * compiled_.size();
+}
+
 JSValueRef Realm::function_of(const std::shared_ptr<const Program>& program) {
   const auto found = compiled_.find(program.get());
   if (found != compiled_.end() && !found->second.program.expired()) [[likely]] {
     return found->second.function;
   }
-  if (found != compiled_.end() ||
-      compiled_.size() >= next_purge_) {  // Of what reloads have replaced.
-    std::erase_if(compiled_, [this](const auto& each) {
-      return each.second.program.expired() &&
-             (JSValueUnprotect(context_.get(), each.second.function), true);
-    });
-    next_purge_ = 2 * compiled_.size();
-  }
+  if (found != compiled_.end() || compiled_.size() >= next_purge_) purge();
   JSValueRef function = evaluate(program->function(), Program::url);
   JSValueProtect(context_.get(), function);
   compiled_[program.get()] = {program, function};
@@ -117,10 +125,13 @@ JSValueRef Realm::function_of(const std::shared_ptr<const Program>& program) {
 
 void Realm::execute(const std::shared_ptr<const Program>& program, Run& run) {
   JSContextRef context = context_.get();
-  if (std::exchange(time_limit_, program->time_limit()) != program->time_limit()) {
+  slices_left_ =
+      (program->time_limit() + longest_slice - std::chrono::nanoseconds(1)) / longest_slice;
+  if (const auto slice = program->time_limit() / slices_left_;
+      std::exchange(slice_, slice) != slice) {
     JSContextGroupSetExecutionTimeLimit(JSContextGetGroup(context),
-                                        std::chrono::duration<double>(time_limit_).count(),
-                                        on_time_limit, this);
+                                        std::chrono::duration<double>(slice).count(), on_slice_end,
+                                        this);
   }
   JSValueRef function = function_of(program);
   running = this;
@@ -130,8 +141,9 @@ void Realm::execute(const std::shared_ptr<const Program>& program, Run& run) {
   const bool has_returned =
       JSObjectCallAsFunction(context, entry_, nullptr, 1, &function, &error) != nullptr;
   if (const String stack = std::move(stack_at_limit_)) {
-    run.fail("the script ran for longer than its time_limit of " + text::duration(time_limit_),
-             to_utf8(stack));
+    run.fail(
+        "the script ran for longer than its time_limit of " + text::duration(program->time_limit()),
+        to_utf8(stack));
   } else if (!has_returned) {
     run.fail("the script threw something that cannot be shown as text", "");
   } else {
@@ -139,9 +151,11 @@ void Realm::execute(const std::shared_ptr<const Program>& program, Run& run) {
   }
 }
 
-bool Realm::on_time_limit(JSContextRef context, void* realm) noexcept {
-  static_cast<Realm*>(realm)->stack_at_limit_.reset(
-      JSContextCreateBacktrace(context, frames_at_limit));
+bool Realm::on_slice_end(JSContextRef context, void* self) noexcept {
+  Realm& realm = *static_cast<Realm*>(self);
+  if (realm.run_ == nullptr) return false;
+  if (--realm.slices_left_ > 0) return realm.run_->gives_way();
+  realm.stack_at_limit_.reset(JSContextCreateBacktrace(context, frames_at_limit));
   return true;
 }
 

@@ -41,6 +41,7 @@ class Realm {
   Realm();
   JSValueRef evaluate(std::string_view text, std::string_view url);
   JSObjectRef make_natives();
+  void purge();
   JSValueRef function_of(const std::shared_ptr<const Program>& program);
   JSValueRef to_value(const Reply& reply);
 
@@ -48,7 +49,7 @@ class Realm {
   static JSValueRef serve(JSContextRef context, JSObjectRef function, JSObjectRef self,
                           std::size_t count, const JSValueRef* arguments,
                           JSValueRef* exception) noexcept;
-  static bool on_time_limit(JSContextRef context, void* realm) noexcept;
+  static bool on_slice_end(JSContextRef context, void* realm) noexcept;
 
   static constinit inline thread_local Realm* running = nullptr;
 
@@ -57,7 +58,8 @@ class Realm {
   Wire* wire_ = nullptr;
   std::unordered_map<const Program*, Compiled> compiled_;
   std::size_t next_purge_ = 0;
-  std::chrono::nanoseconds time_limit_{};
+  std::chrono::nanoseconds slice_{};
+  std::int64_t slices_left_ = 0;
   Run* run_ = nullptr;
   String stack_at_limit_;
 };

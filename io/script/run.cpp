@@ -9,6 +9,7 @@
 #include <segue/charset.hpp>
 #include <segue/text.hpp>
 
+#include "kernel/fields/parses.hpp"
 #include "kernel/routing/call.hpp"
 #include "kernel/runtime/worker.hpp"
 
@@ -51,12 +52,21 @@ void Run::begin(Message& message, FilterContext& context) noexcept {
   context_ = &context;
 }
 
+bool Run::gives_way() {
+  return has_given_way_ = std::chrono::steady_clock::now() >=
+                          Call::of(*context_).worker().commons().patience_ends.load();
+}
+
 void Run::finish() {
+  if (std::exchange(has_given_way_, false)) {
+    return void(Call::of(*context_).decide(Verdict::put_off));
+  }
   if (errors_) return context_->fail(std::string(shortened(*errors_)));
   if (used_ == 0) return context_->drop();
   for (Output* each : edited_) save(*each);
   if (used_ > 1) {
     for (const auto& part : std::span(outputs_).first(used_)) {
+      Parses::of_this_thread().mark(part->message);
       context_->split("").assign(part->message);
     }
   } else if (outputs_[0]->has_changed) {
@@ -134,12 +144,14 @@ Reply Run::get_text(const Request& request) {
 Reply Run::set_text(const Request& request) {
   save(request);
   Message& changed = changed_message(request);
+  Parses::of_this_thread().mark(changed);
   if (request.second.empty()) {
     charset::set_text(changed, request.first);
   } else {
     changed.set_body(charset::encode(request.first, request.second));
     changed.set(assumed_charset, request.second);
   }
+  rematch(changed);
   return {};
 }
 

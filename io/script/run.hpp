@@ -40,6 +40,9 @@ class Run {
   /// Adds copies of the input until there are so many outputs.
   void reach(std::size_t outputs);
 
+  /// Whether the engine wants the worker back. If so, the message waits for another try.
+  bool gives_way();
+
   void fail(std::string_view cause, std::string_view stack);
 
   Reply append(const Request& request);
@@ -96,6 +99,7 @@ class Run {
   std::size_t used_ = 0;
   std::vector<Output*> edited_;
   std::optional<std::string> errors_;
+  bool has_given_way_ = false;
   std::string reply_;
   ByName<Field> fields_;
   ByName<Key> keys_;

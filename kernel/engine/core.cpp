@@ -177,9 +177,11 @@ void Engine::Core::stop_gently(const Parts& parts) {
     if (is_done && part.kind() == ComponentKind::route) part.stop();
     return is_done;
   };
-  crew.work_until(deadline_after(commons.options.stop_timeout),
-                  [&] { return ask(parts, stop_if_done); });
+  const Crew::Deadline deadline = deadline_after(commons.options.stop_timeout);
+  commons.patience_ends = deadline;
+  crew.work_until(deadline, [&] { return ask(parts, stop_if_done); });
   tell(parts, &Component::stop);
+  commons.patience_ends = Crew::Deadline::max();
 }
 
 void Engine::Core::await_farewells(const Parts& parts) {
@@ -223,6 +225,7 @@ std::size_t Engine::Core::stop() {
   const std::scoped_lock lock(lifecycle_);
   if (stopped_) return left_over_;
   const Crew::Deadline deadline = deadline_after(commons.options.stop_timeout);
+  commons.patience_ends = deadline;
   store != nullptr ? wind_down_with_store(deadline) : wind_down_in_memory(deadline);
   Parts all;
   for (const Assembly::Holdings& own : assembly_->holdings) {

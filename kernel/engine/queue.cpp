@@ -109,10 +109,12 @@ std::size_t Queue::edit(const Selection& selection, const std::function<void(Mes
   return desk_->change(selection, Desk::Effect::needs_room, [&](Desk::Page page) -> Desk::Action {
     for (QueuedMessage& entry : page) {
       const MessageId id = entry.message.id();
+      const Message before = entry.message.copy();
       change(entry.message);
       if (!entry.message || entry.message.id() != id) {
         throw std::invalid_argument("an edit must change its message in place");
       }
+      if (entry.message.body() != before.body()) rematch(entry.message);
     }
     return [page](Worker& worker, Shelf& shelf) { shelf.replace(worker, page); };
   });

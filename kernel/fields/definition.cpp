@@ -80,6 +80,11 @@ Field Definitions::field(std::string path) const {
   return field;
 }
 
+void rematch(Message& message) {
+  const std::optional<std::string_view> mark = message.get(parsed_with);
+  if (mark && !mark->starts_with(doubted)) message.set(parsed_with, doubted + std::string(*mark));
+}
+
 Definitions FieldAccess::blank_definitions() {
   Definitions definitions;
   definitions.repertoire_ = std::make_shared<detail::Repertoire>();
@@ -108,9 +113,7 @@ void Field::set(Message& message, std::string_view value, Form form) const {
 }
 
 void Field::operator()(const Message& message, const ValueVisitor& visit) const {
-  Parsed(definitions(), message).read(*this, Form::text, [&visit](std::string_view value) {
-    if (!value.empty()) visit(value);
-  });
+  Parsed(definitions(), message).read(*this, Form::text, visit);
 }
 
 const std::string& Field::path() const noexcept { return state_->text; }

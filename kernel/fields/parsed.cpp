@@ -1,3 +1,5 @@
+#include <array>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -60,13 +62,24 @@ std::size_t Parsed::count(const Field& field) {
 }
 
 void Parsed::set(const Field& field, std::string_view value, Form form) {
+  set(field, std::array{std::string(value)}, form);
+}
+
+void Parsed::set(const Field& field, std::span<const std::string> values, Form form) {
   const FieldPath& path = require(field);
   try {
-    open_->document->write(path, form, value);
+    if (values.size() != 1 && values.size() != places(field)) {
+      throw std::runtime_error(text::join("there are ", values.size(), " values for ",
+                                          places(field),
+                                          places(field) == 1 ? " place" : " places"));
+    }
+    open_->document->write(path, form, values);
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(text::join("cannot set ", field.path(), ": ", error.what()));
   }
 }
+
+std::size_t Parsed::places(const Field& field) { return open_->document->places(require(field)); }
 
 void Parsed::remove(const Field& field) { open_->document->remove(require(field)); }
 
@@ -81,9 +94,7 @@ std::string Parsed::add_segment(std::string_view raw, const Field& after) {
 bool Parsed::save(Message& message) {
   if (!open_->document->has_changed()) return false;
   message.set_body(open_->document->bytes());
-  if (repertoire_.marks() && message.get(parsed_with) != definition_.first) {
-    message.set(parsed_with, definition_.first);
-  }
+  if (repertoire_.marks()) put_mark(message, definition_);
   return true;
 }
 

@@ -32,17 +32,18 @@ Parses& Parses::of_this_thread() noexcept {
 }
 
 const Marked& Parses::choose(const detail::Repertoire& repertoire, const Message& message) {
-  const std::string_view body = message.body();
-  if (choice_.repertoire == &repertoire && choice_.body == body.begin() && turns_ > 0 &&
-      FieldAccess::of(choice_.definition->second).format->recognises(body)) {
-    return *choice_.definition;
+  if (!repertoire.marks() || message.body().begin() != subject_.body) {
+    return repertoire.choose(message);
   }
-  const Marked& chosen = repertoire.choose(message);
-  if (repertoire.marks()) choice_ = {&repertoire, body.begin(), &chosen};
-  return chosen;
+  if (subject_.definition == nullptr) subject_.definition = &repertoire.choose(message);
+  return *subject_.definition;
 }
 
-const Marked* Parses::take_choice() noexcept { return std::exchange(choice_, {}).definition; }
+void Parses::mark(Message& message) const {
+  if (subject_.definition != nullptr && message.body().begin() == subject_.body) {
+    put_mark(message, *subject_.definition);
+  }
+}
 
 std::unique_ptr<OpenDocument> Parses::borrow(const Format& format, const Message& message) {
   std::unique_ptr<OpenDocument> open;

@@ -34,18 +34,21 @@ class Parses {
 
   static Parses& of_this_thread() noexcept;
 
-  /// As `Repertoire::choose`, but a route's is not made again within a filter call.
+  /// Between these two, the definition of this body is chosen only once, and remembered. Only that
+  /// of a filter's own message is, since the address of any other may be used again.
+  void begin_call(const Message& subject) noexcept { subject_ = {subject.body().begin()}; }
+  void end_call() noexcept { subject_ = {}; }
+
   const Marked& choose(const detail::Repertoire& repertoire, const Message& message);
 
-  /// The last choice of a route, for the end of a filter call.
-  const Marked* take_choice() noexcept;
+  /// Gives the choice to a message that has the subject's body.
+  void mark(Message& message) const;
 
   std::unique_ptr<detail::OpenDocument> borrow(const Format& format, const Message& message);
   void give_back(std::unique_ptr<detail::OpenDocument> open) noexcept;
 
  private:
-  struct Choice {
-    const detail::Repertoire* repertoire = nullptr;
+  struct Subject {
     const char* body = nullptr;
     const Marked* definition = nullptr;
   };
@@ -54,7 +57,7 @@ class Parses {
   static void close(detail::OpenDocument& open) noexcept;
 
   std::vector<std::unique_ptr<detail::OpenDocument>> idle_;
-  Choice choice_;
+  Subject subject_;
   unsigned turns_ = 0;
 };
 

@@ -8,6 +8,15 @@
 #include <segue/text.hpp>
 
 namespace segue::detail {
+namespace {
+
+bool is_match(const Marked& marked, const Message& message) {
+  const DefinitionState& definition = FieldAccess::of(marked.second);
+  return definition.format->recognises(message.body()) &&
+         (!definition.match || definition.match(message) == Truth::yes);
+}
+
+}  // namespace
 
 Repertoire::Repertoire(const std::vector<Definition>& definitions) {
   auto catalogue = std::make_shared<Catalogue>();
@@ -24,15 +33,22 @@ Repertoire::Repertoire(std::shared_ptr<const Catalogue> catalogue, std::vector<c
       marks_(true),
       may_inherit_(may_inherit) {}
 
-const Marked& Repertoire::choose(const Message& message) const {
-  if (const auto mark = marks_ ? message.get(parsed_with) : std::nullopt) {
-    const auto kept = catalogue_->find(*mark);
-    // A filter may have put a body of another format in its place.
-    if (kept != catalogue_->end() &&
-        FieldAccess::of(kept->second).format->recognises(message.body())) {
-      return *kept;
-    }
+const Marked* Repertoire::find_kept(const Message& message) const {
+  const std::string_view mark = marks_ ? message.get(parsed_with).value_or("") : "";
+  const bool is_doubted = mark.starts_with(doubted);
+  const auto found =
+      mark.empty() ? catalogue_->end() : catalogue_->find(mark.substr(is_doubted ? 1 : 0));
+  if (found == catalogue_->end()) return nullptr;
+  const Marked* kept = &*found;
+  // Among the route's own, an earlier one may now match.
+  if (is_doubted) {
+    return std::ranges::count(own_, kept) == 0 && is_match(*kept, message) ? kept : nullptr;
   }
+  return FieldAccess::of(kept->second).format->recognises(message.body()) ? kept : nullptr;
+}
+
+const Marked& Repertoire::choose(const Message& message) const {
+  if (const Marked* kept = find_kept(message)) return *kept;
   if (const Marked* found = first_match(message)) return *found;
   throw std::runtime_error(own_.empty()
                                ? "the route has no definition to parse the message with"
@@ -40,14 +56,9 @@ const Marked& Repertoire::choose(const Message& message) const {
 }
 
 const Marked* Repertoire::first_match(const Message& message) const {
-  for (const Marked* marked : own_) {
-    const DefinitionState& definition = FieldAccess::of(marked->second);
-    if (definition.format->recognises(message.body()) &&
-        (!definition.match || definition.match(message) == Truth::yes)) {
-      return marked;
-    }
-  }
-  return nullptr;
+  const auto found =
+      std::ranges::find_if(own_, [&](const Marked* each) { return is_match(*each, message); });
+  return found != own_.end() ? *found : nullptr;
 }
 
 void Repertoire::compile(FieldState& field) const {

@@ -15,6 +15,13 @@ namespace segue {
 using Catalogue = std::map<std::string, Definition, std::less<>>;
 using Marked = Catalogue::value_type;
 
+/// Stands before the mark of a message whose body has been replaced.
+inline constexpr char doubted = '?';
+
+inline void put_mark(Message& message, const Marked& definition) {
+  if (message.get(parsed_with) != definition.first) message.set(parsed_with, definition.first);
+}
+
 /// The definitions that the messages of one route can have. It is only read once it is filled in.
 class detail::Repertoire {
  public:
@@ -39,6 +46,7 @@ class detail::Repertoire {
 
  private:
   [[nodiscard]] std::vector<const DefinitionState*> candidates() const;
+  [[nodiscard]] const Marked* find_kept(const Message& message) const;
   [[nodiscard]] std::string list_own() const;
 
   std::shared_ptr<const Catalogue> catalogue_;

@@ -25,13 +25,10 @@ void Call::take_result(Result& result) {
 // Only after the call, as a filter that reads a field may hold views of the properties.
 bool Call::run_and_mark(const Step& step, Filter& filter, Message& message) {
   Parses& parses = Parses::of_this_thread();
-  parses.take_choice();
+  parses.begin_call(message);
   const bool has_passed = run_plainly(step, filter, message);
-  const Marked* chosen = parses.take_choice();
-  const bool goes_on = !outcome_ || outcome_->verdict != Verdict::fail;
-  if (chosen != nullptr && goes_on && message.get(parsed_with) != chosen->first) {
-    properties::set(envelope_of(message).properties, parsed_with, chosen->first, worker_.pool());
-  }
+  if (!outcome_ || outcome_->verdict < Verdict::fail) parses.mark(message);
+  parses.end_call();
   return has_passed;
 }
 

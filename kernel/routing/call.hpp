@@ -18,8 +18,8 @@ namespace segue {
 
 class Worker;
 
-/// Of several, the last in this order stands.
-enum class Verdict : std::uint8_t { pass, choose, leave, gather, split, hold, drop, fail };
+/// Of several, the last in this order stands. A filter that puts its call off has changed nothing.
+enum class Verdict : std::uint8_t { pass, choose, leave, gather, split, hold, drop, fail, put_off };
 
 /// What a filter has done, if that is more than to pass its message on.
 struct Outcome {
@@ -37,8 +37,10 @@ enum class Change : std::uint8_t { none, properties, body };
 struct Result {
   Change change = Change::none;
   std::optional<Outcome> outcome{};
-  bool was_put_off = false;  ///< There was no call, for want of time.
 
+  [[nodiscard]] bool is_put_off() const noexcept {
+    return outcome && outcome->verdict == Verdict::put_off;
+  }
   [[nodiscard]] bool has_failed() const noexcept {
     return outcome && outcome->verdict == Verdict::fail;
   }

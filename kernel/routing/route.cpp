@@ -258,7 +258,8 @@ std::size_t Route::close_due_batches() {
     };
     for (; can_run_ && !has_unfinished() && is_ready(); ++closed) {
       walk_.close(batch);
-      walk_.follow();
+      walk_.follow(end_of_turn());
+      enqueue_first(walk_.take_suspended());
     }
   }
   return closed;

@@ -84,6 +84,7 @@ void Walk::conclude(Step& step, Result& result, Message&& message) {
     case Verdict::choose:
       return follow_cases(step, outcome, std::move(message));
     case Verdict::leave:
+    case Verdict::put_off:
       return legs_.push_back({std::move(message), {.step = &step}});
     case Verdict::gather:
       return gather(step, std::move(message));

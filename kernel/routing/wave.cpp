@@ -60,7 +60,7 @@ Ticks Wave::pass(Station& station) {
   results_.clear();
   results_.resize(subjects_.size());
   if (!share(station)) call_all(station);
-  const std::ptrdiff_t calls = std::ranges::count(results_, false, &Result::was_put_off);
+  const std::ptrdiff_t calls = std::ranges::count(results_, false, &Result::is_put_off);
   has_put_off_ = calls < std::ssize(results_);
   station.step->calls.add(static_cast<std::uint64_t>(calls));
   station.step->timed_calls.add(static_cast<std::uint64_t>(calls));
@@ -69,9 +69,8 @@ Ticks Wave::pass(Station& station) {
   before_.swap(walk_.legs());
   auto result = results_.begin();
   for (Leg& leg : before_) {
-    Result* own = is_here(leg) && result != results_.end() ? &*result++ : nullptr;
-    if (own != nullptr && !own->was_put_off) {
-      walk_.conclude(*station.step, *own, std::move(leg.message));
+    if (is_here(leg) && result != results_.end()) {
+      walk_.conclude(*station.step, *result++, std::move(leg.message));
     } else {
       walk_.legs().push_back(std::move(leg));
     }
@@ -84,7 +83,7 @@ Ticks Wave::pass(Station& station) {
 
 inline void Wave::call(Worker& worker, const Step& step, Filter& filter, std::size_t ticket) {
   if (until_ != never && worker.clock().now() >= until_) {
-    results_[ticket].was_put_off = true;
+    results_[ticket].outcome.emplace(Outcome{.verdict = Verdict::put_off});
   } else if (Call call(worker); !call.run(step, filter, *subjects_[ticket])) {
     call.take_result(results_[ticket]);
   }
@@ -122,7 +121,7 @@ bool Wave::share(Station& station) {
     Filter& filter = &worker == &worker_ ? *station.step->filter : *station.clones[worker.index()];
     const Parses::Turn parsing;
     call(worker, *station.step, filter, ticket);
-    if (&worker == &worker_ && !results_[ticket].was_put_off) {
+    if (&worker == &worker_ && !results_[ticket].is_put_off()) {
       station.call_time += (worker.clock().now() - start - station.call_time) / 4;
     }
   };

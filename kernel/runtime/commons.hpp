@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -52,6 +54,10 @@ struct Commons {
   Budgets budgets;
   std::vector<std::optional<Key>> sieves;  ///< See `Input::declare_sieve`.
   std::vector<std::string> input_names;
+
+  /// A stop has waited long enough by then, and a filter that can put off its call should.
+  std::atomic<std::chrono::steady_clock::time_point> patience_ends{
+      std::chrono::steady_clock::time_point::max()};
 
   bool has_launched = false;  ///< Then whatever makes a driver holds up every worker.
   Chores chores;

@@ -84,6 +84,19 @@ TEST_F(Parsing, EachPartOfABatchIsMatchedByItself) {
   EXPECT_THAT(values("Seen"), ElementsAre("two"));
 }
 
+TEST_F(Parsing, AnOperatorsEditIsMatchedAgain) {
+  route.parse_with({results(), naming("Other", "PID-2")});
+  note(route, "Id");
+  route.filter(hold());
+  note(route, "Id");
+  start();
+  send(oru);
+  engine().held().edit({}, [](Message& held) { held.set_body(adt); });
+  engine().held().resume({});
+  settle();
+  EXPECT_THAT(values("Seen"), ElementsAre("one", "two"));
+}
+
 TEST_F(Parsing, AWrongPathIsAProblemOfTheRoute) {
   route.parse_with({results()});
   for (const char* path : {"Id", "PID-3", "Idd", "/a"}) {

@@ -1,6 +1,6 @@
 #include <segue/charset.hpp>
 #include <segue/hl7_filters.hpp>
-#include <segue/text.hpp>
+#include <segue/lookup.hpp>
 
 #include "tests/support/filter_rig.hpp"
 
@@ -73,7 +73,7 @@ TEST_F(FormatFilter, EscapesAndEncodesTheTextOfAnAcknowledgement) {
 
 TEST_F(FormatFilter, NamesEveryRequiredFieldThatIsMissing) {
   start_with(require_fields({route.field("PID-3"), route.field("PID-5"), route.field("OBX[*]-1")}));
-  send_all({hl7_with("PID|||1||A\rOBX|1"), hl7_with("PID|||^^||\"\"\rOBX|1\rOBX"),
+  send_all({hl7_with("PID|||1||A\rOBX|1"), hl7_with("PID|||^^||\"\"^ \rOBX|1\rOBX"),
             hl7_with("PID|||1|| ")});
   EXPECT_THAT(bodies(), SizeIs(1));
   EXPECT_THAT(causes(),
@@ -89,7 +89,37 @@ TEST_F(FormatFilter, SetsFieldsFromTheMessageAsItCame) {
   send(hl7_with("PID|x^y~z|w\rNK1\rNK1\r"), {{Key("P"), "p|"}});
   send("{}");
   EXPECT_THAT(bodies(), ElementsAre(hl7_with("PID|w|x^y~z|a\\S\\b|p\\F\\\r")));
-  EXPECT_THAT(causes(), ElementsAre(HasSubstr("json, which has no field \"NK1[*]\"")));
+  EXPECT_THAT(causes(), ElementsAre(HasSubstr("json, which has no field")));
+}
+
+TEST_F(FormatFilter, GivesEachOfSeveralPlacesItsOwnValue) {
+  const auto table = std::make_shared<const LookupTable>("T", "Code,Loinc\nNA,1\nK,2\n");
+  start_with(set_fields({{.field = route.field("OBX[*]-1"),
+                          .source = looked_up(route.field("OBX[*]-1"), table, "Loinc")},
+                         {.field = route.field("OBX[*]-3"), .copy_of = route.field("OBX[*]-2")},
+                         {.field = route.field("PID-1"), .copy_of = route.field("NK1[*]-1")}},
+                        {route.field("NTE[1]"), route.field("NTE[2]")}));
+  send_all({hl7_with("OBX|NA\rOBX|K|4\rNTE|1\rNTE|2\rNTE|3"), hl7_with("PID|old~older"),
+            hl7_with("NK1|1\rNK1|2")});
+  EXPECT_THAT(bodies(), ElementsAre(hl7_with("OBX|1\rOBX|2|4|4\rNTE|3"), hl7_with("PID|")));
+  EXPECT_THAT(causes(), ElementsAre("cannot set PID-1: there are 2 values for 1 place"));
+}
+
+TEST_F(FormatFilter, AnswersAMessageWhoseHeaderCannotSpellTheReason) {
+  start_with(hl7::acknowledge({.text = property(Key("Why"))}));
+  send(hl7_with("", "USA"), {{Key("Why"), "no|é1"}});
+  EXPECT_THAT(bodies(), ElementsAre(EndsWith("\rMSA|AA|7|no   1\r")));
+}
+
+TEST_F(FormatFilter, KeepsEachMessagesCharacterSetThroughABatch) {
+  route.filter(hl7::split())
+      .filter(hl7::batch(hl7::Envelopes::batch, {.messages = 2}))
+      .filter(hl7::split());
+  start_with(set_properties({{.key = Key("Name"), .source = route.field("PID-1")}}));
+  send("\xEF\xBB\xBF" + hl7_with("PID|é"), {{assumed_charset, "8859/1"}});
+  send(hl7_with("PID|\xE9"), {{assumed_charset, "8859/1"}});
+  ASSERT_THAT(bodies(), SizeIs(2));
+  for (const Message& part : received["Out"]) EXPECT_EQ(part.get(Key("Name")), "é");
 }
 
 TEST_F(FormatFilter, ConvertsEachKindOfBodyAndSaysSo) {

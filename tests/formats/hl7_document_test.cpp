@@ -30,7 +30,7 @@ std::string get(const std::string& body, const std::string& path, const std::str
 std::string set(const std::string& body, const std::string& path, const std::string& value,
                 Form form = Form::text) {
   hl7::Document document(body);
-  document.write(Path(path), form, value);
+  document.set(Path(path), value, form);
   return document.bytes();
 }
 
@@ -117,10 +117,49 @@ TEST(Hl7Document, EscapesWhatIsWrittenAndChangesNoOtherByte) {
   for (const std::string& body : {result, "\xEF\xBB\xBF" + replaced(result, "\r", "\r\n\n")}) {
     const std::string changed = set(body, "PID-5.2", value);
     EXPECT_EQ(changed,
-              replaced(body, "^JO^", R"(^a\F\b\S\c\T\d\R\e\E\f\X0D\\X0A\\X0B\\X1C\\.br\^)"));
+              replaced(body, "^JO^", R"(^a\F\b\S\c\T\d\R\e\E\f\X0D\\X0A\\X0B\\X1C\\E\.br\E\^)"));
     EXPECT_EQ(get(changed, "PID-5.2"), value);
   }
   EXPECT_EQ(set(result, "PID-3", get(result, "PID-3")), result);
+}
+
+TEST(Hl7Document, WritesAsFormattingOnlyWhatTheOldValueHad) {
+  const auto change = [](const std::string& old, const std::string& value) {
+    return set(hl7_with("NTE|" + old), "NTE-1", value).substr(hl7_with("NTE|").size());
+  };
+  EXPECT_EQ(change(R"(a\.br\b\Zx\)", R"(A\.BR\B\Zx\\H\)"), R"(A\.br\B\Zx\\E\H\E\)");
+  EXPECT_EQ(change(R"(srv\E\N\E\x)", R"(srv\N\y)"), R"(srv\E\N\E\y)");
+}
+
+TEST(Hl7Document, TakesLinearTimeOverRepetitionsAndSegments) {
+  constexpr std::size_t count = 100'000;
+  std::string body = hl7_with("NTE|");
+  for (std::size_t added = 0; added < count; ++added) body += "some text~";
+  for (std::size_t added = 0; added < count; ++added) body += "\rOBX|é";
+  const auto start = std::chrono::steady_clock::now();
+  hl7::Document document(body);
+  document.set(Path("NTE-1[*].1"), "same size");
+  document.set(Path("OBX[*]-2"), "è");
+  for (std::size_t number = 1; number < document.count(Path("NTE-1")); ++number) {
+    ASSERT_EQ(document.get(Path(text::join("NTE-1[", number, ']'))), "same size");
+  }
+  EXPECT_EQ(document.get(Path(text::join("OBX[", count, "]-2"))), "è");
+  EXPECT_LT(std::chrono::steady_clock::now() - start, 20s);
+}
+
+TEST(Hl7Document, KeepsTheMeaningOfItsBytes) {
+  const std::string batch = hl7_with("PID|é\r") + hl7_with("PID|\xE9\r", "8859/1");
+  EXPECT_EQ(get(batch, "PID[1]-1") + get(batch, "PID[2]-1"), "éé");
+  EXPECT_THAT(cause_of([&] { set(batch, "MSH-18", "8859/1"); }), HasSubstr("convert-charset"));
+  EXPECT_EQ(set(hl7_with("PID|é"), "MSH-18", "UNICODE UTF-8"), hl7_with("PID|é", "UNICODE UTF-8"));
+  EXPECT_EQ(get(hl7_with("PID|a\\E\\\x83\x7C", "SHIFT_JIS"), "PID-1"), "a\\ポ");
+  for (const char* name : {"SHIFT_JIS", "ISO IR87"}) {
+    EXPECT_THAT(cause_of([name] { set(hl7_with("", name), "PID-1", "a‾b"); }),
+                HasSubstr("as a delimiter"));
+  }
+  hl7::Document document(result);
+  EXPECT_THROW(document.set(Path("ZZZ-1"), "a|b", Form::raw), std::runtime_error);
+  EXPECT_FALSE(document.has_changed());
 }
 
 TEST(Hl7Document, MakesThePlaceThatIsWritten) {
@@ -227,7 +266,9 @@ void expect_only_that_field_to_change(const std::string& body) {
           segment.substr(at + 1, segment.find_first_of("|~", at + 1) - at - 1);
       const std::string expected = std::string(body).replace(
           static_cast<std::size_t>(old.begin() - body.data()), old.size(), "new\\F\\");
-      ASSERT_TRUE(set(body, text::join(name, '[', occurrence, "]-", field), "new|") == expected)
+      const bool is_label = name == "MSH" && field == 18;  // That may be refused.
+      ASSERT_TRUE(is_label ||
+                  set(body, text::join(name, '[', occurrence, "]-", field), "new|") == expected)
           << name << '-' << field;
       at = segment.find('|', at + 1);
     }

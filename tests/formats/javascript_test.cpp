@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include <segue/javascript.hpp>
 #include <segue/text.hpp>
 
@@ -92,12 +94,14 @@ TEST_F(Script, FailsOneMessageWithFileAndLine) {
          if (kind === "slip") next.body = "x";
          if (kind === "loop") for (;;) try { while (next.text); } catch {}
          if (kind === "deep") (function deeper() { deeper(); })();
-         if (kind === "added") { next.addError("one"); next.addError("two"); })",
+         if (kind === "added") { next.addError("one"); next.addError("two"); }
+         if (kind === "stored") output[1] = input[0];
+         if (kind === "Smith") JSON.parse(kind);)",
       {.libraries = {{"// throw 'x'\r\nfunction fail() {\r\n  throw new Error('no');\r\n}",
                       "lib.js"}},
        .time_limit = 200ms});
-  send_all(
-      {"error", "text", "library", "input", "undefined", "slip", "loop", "deep", "added", "fine"});
+  send_all({"error", "text", "library", "input", "undefined", "slip", "loop", "deep", "added",
+            "stored", "Smith", "fine"});
   EXPECT_THAT(
       causes(),
       ElementsAre(StartsWith("main.js:2: TypeError"), "main.js:3: plain", "lib.js:3: Error: no",
@@ -105,7 +109,9 @@ TEST_F(Script, FailsOneMessageWithFileAndLine) {
                   StartsWith("main.js:6: TypeError: the value is undefined"),
                   StartsWith("main.js:7: TypeError"),
                   "main.js:8: the script ran for longer than its time_limit of 200ms",
-                  StartsWith("main.js:9: RangeError"), "one; two"));
+                  StartsWith("main.js:9: RangeError"), "one; two",
+                  HasSubstr("only by output.append"),
+                  "main.js:12: SyntaxError: JSON Parse error: Unexpected identifier"));
   EXPECT_EQ(engine().errors().list()[0].message.body(), "error");
   EXPECT_THAT(bodies(), ElementsAre("changed"));
 }
@@ -113,8 +119,8 @@ TEST_F(Script, FailsOneMessageWithFileAndLine) {
 TEST_F(Script, KeepsNothingFromOneMessageToTheNext) {
   run(R"(const places = [globalThis, Object, Object.prototype, Array.prototype, Math, JSON, log, log.info, lookup, input, input[0], output, output.append,
                          Object.getPrototypeOf(output), Object.getPrototypeOf(input[0]), Object.getPrototypeOf([].values()), Error.prototype.toString,
-                         Object.getPrototypeOf(function* () {}), Object.getPrototypeOf(lookup("T", "A")), shared];
-         const kept = places.filter((place) => place.kept).length + RegExp.$1 + count++;
+                         Object.getPrototypeOf(function* () {}), Object.getPrototypeOf(lookup("T", "A")), Object.getPrototypeOf(import("x")), shared];
+         const kept = places.filter((place) => place.kept).length + /x/.constructor.$1 + count++;
          for (const place of places) try { place.kept = true; } catch {}
          /(.+)/.test(input[0].text);
          output.append().text = kept;)",
@@ -140,17 +146,37 @@ TEST_F(Script, LooksUpRowsAndLogs) {
   EXPECT_EQ(log, "#Main/Main: North {\"Code\":\"E\",\"Name\":\"É\"} null\n");
 }
 
+TEST_F(Script, HasEachNewTextMatchedAgain) {
+  const Definition any("Result", hl7::format(), {{"Id", "PID-1"}});
+  route
+      .parse_with({any.where(equals(any.field("MSH-9.1"), "ORU")),
+                   {"Other", hl7::format(), {{"Id", "PID-2"}}}})
+      .filter(javascript::filter(route, {R"(input[0].getField("Id");
+          for (const text of input[0].text.split(/(?=MSH)/)) {
+            const next = output.append();
+            for (const each of [input[0].text, text]) {
+              next.text = each;
+              next.setField("PID-3", next.getField("Id"));
+            }
+          })"}));
+  start_with(set_properties({{.key = Key("Id"), .source = route.field("Id")}}));
+  send("MSH|^~\\&|||||||ADT\rPID|1|2\r" + hl7_with("PID|3|4\r"));
+  EXPECT_THAT(bodies(), ElementsAre(HasSubstr("PID|1|2|2"), HasSubstr("PID|3|4|3")));
+  EXPECT_THAT(values("Id"), ElementsAre("3"));
+}
+
 TEST_F(Script, IsCheckedBeforeItRuns) {
   EXPECT_THAT(refusal_of("\nconst = 1;"), StartsWith("main.js:11: SyntaxError"));
   EXPECT_THAT(refusal_of("if (true) {\n\n"), StartsWith("main.js:10: SyntaxError"));
   EXPECT_THAT(refusal_of("// async\nconst async = 1;\n[].map(async (x) => x);"),
               StartsWith("main.js:12: a script has nothing to wait for"));
   EXPECT_THAT(refusal_of("// lookup('A')\nlookup('B', 1)"),
-              StartsWith(R"(main.js:11: this locker has no lookup table named "B")"));
+              StartsWith(R"(main.js:11: this locker has no usable lookup table named "B")"));
   EXPECT_THAT(refusal_of("\nconst a = 1;", {.libraries = {{"const a = 2;"}}}),
               StartsWith("main.js:11: SyntaxError"));
+  EXPECT_THAT(refusal_of(" \n"), HasSubstr("empty"));
   EXPECT_THAT(refusal_of("'\xE9'"), HasSubstr("UTF-8"));
-  EXPECT_THAT(refusal_of("", {.time_limit = 0s}), HasSubstr("time_limit"));
+  EXPECT_THAT(refusal_of(";", {.time_limit = 0s}), HasSubstr("time_limit"));
 
   route.filter(javascript::filter(
       route, {"// x.getField('Old')\ninput[0].getField('PID.3' + '');\ninput[0].getField('PID.3');",
@@ -188,6 +214,28 @@ TEST_P(ScriptThreads, ARouteCanBeStoppedWhileEveryMessageHangs) {
   EXPECT_EQ(engine.status("Main").queued, 200 - failed);
   engine.stop();
   EXPECT_EQ(arrived, quick);
+}
+
+TEST_P(ScriptThreads, AStopDoesNotWaitForALongTimeLimit) {
+  Topology topology;
+  topology.inlet("In");
+  topology.outlet("Out");
+  RouteBuilder route = topology.route("Main").from("In").to("Out");
+  std::atomic<bool> has_begun = false;
+  route.filter(batch(",", {.messages = 100, .time = 1ms}))
+      .filter(debatch(","))
+      .filter([&has_begun](const Message& /*message*/) { has_begun = true; })
+      .filter(javascript::filter(route, {"for (;;);"}, {.time_limit = 60s}));
+  Engine engine(std::move(topology), {.workers = GetParam(), .stop_timeout = 100ms});
+  Producer producer = engine.producer("In");
+  for (const std::string& body : numbers(10)) producer.send(body);
+  ASSERT_TRUE(eventually([&] { return has_begun.load(); }));
+  const auto start = std::chrono::steady_clock::now();
+  engine.stop("Main");
+  engine.start("Main");
+  EXPECT_EQ(engine.status().error_queue_size, 0);
+  EXPECT_GT(engine.stop(), 0);
+  EXPECT_LT(std::chrono::steady_clock::now() - start, 20s);
 }
 
 INSTANTIATE_TEST_SUITE_P(Workers, ScriptThreads, ::testing::Values(1, 2));

@@ -17,7 +17,7 @@ class Opened {
   }
   std::size_t count(const std::string& path) { return document_->count(*compile(path)); }
   std::string set(const std::string& path, const std::string& value, Form form = Form::text) {
-    document_->write(*compile(path), form, value);
+    document_->write(*compile(path), form, {&value, 1});
     return document_->bytes();
   }
   std::string remove(const std::string& path) {
@@ -122,6 +122,8 @@ TEST(Xml, ChangesAndMakesNodes) {
   EXPECT_EQ(xml.remove("/p/a"), "<!--c-->\n<p>\n \n</p>\n");
   EXPECT_EQ(xml.set("/p", "<b/>", Form::raw), "<!--c-->\n<p><b/></p>\n");
   EXPECT_EQ(xml.set("/p/b[2]/c/@d", "\"<"), "<!--c-->\n<p><b/><b><c d=\"&quot;&lt;\"/></b></p>\n");
+  EXPECT_EQ(xml.set("//c[@d]/e", "1"),
+            "<!--c-->\n<p><b/><b><c d=\"&quot;&lt;\"><e>1</e></c></b></p>\n");
   EXPECT_THAT(cause_of([&] { xml.set("/p/b[9]", "x"); }), HasSubstr("number 3"));
   EXPECT_THAT(cause_of([&] { xml.set("/q/b", "x"); }), HasSubstr("leads nowhere"));
   EXPECT_THAT(cause_of([&] { xml.set("/p", "\x01"); }), HasSubstr("control character"));
@@ -141,6 +143,8 @@ TEST(Xml, KeepsItsCharacterSet) {
   Opened latin(declaration + "<p>\xE9</p>");
   EXPECT_THAT(latin.get("/p"), ElementsAre("é"));
   EXPECT_EQ(latin.set("/p", "ü"), declaration + "<p>\xFC</p>");
+  EXPECT_EQ(latin.set("/p", "ü≥"), declaration + "<p>\xFC&#8805;</p>");
+  EXPECT_THAT(Opened("<p><!--&--><![CDATA[&]]>&#x26;</p>").get("/p"), ElementsAre("&&"));
   EXPECT_EQ(Opened(charset::encode("<p>é</p>", "UTF-16")).set("/p", "ü"),
             charset::encode("<p>ü</p>", "UTF-16"));
 }
@@ -153,7 +157,8 @@ TEST(Xml, RefusesEntitiesDepthAndBadForm) {
   EXPECT_THAT(refusal_of(nested("<a>", "</a>", max_nesting + 1)), HasSubstr("256 deep"));
   EXPECT_THAT(refusal_of(nested("<a>", "</a>", 1'000'000)), HasSubstr("256 deep"));
   EXPECT_THAT(refusal_of("<a>\n<b></a>"), HasSubstr("line 2"));
-  for (const char* wrong : {"<a/><b/>", "<a/>x", "<!--c-->", "<a>"}) {
+  for (const char* wrong :
+       {"<a/><b/>", "<a/>x", "<!--c-->", "<a>", "<a>&nbsp;</a>", "<a>x&#0;y</a>", "<a b='&'/>"}) {
     EXPECT_THAT(refusal_of(wrong), HasSubstr("not valid XML")) << wrong;
   }
 }

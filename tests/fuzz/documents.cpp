@@ -1,5 +1,6 @@
 // JSON, XML and CSV are parsed or refused, and stay well formed under any change.
 
+#include <array>
 #include <stdexcept>
 #include <string>
 
@@ -24,7 +25,8 @@ void change(Document& document, const FieldPath& path, Choices& choices) try {
   document.read(path, kind == 0 ? Form::raw : Form::text,
                 [](std::string_view value) { std::ignore = std::string(value); });
   kind == 2 ? document.remove(path)
-            : document.write(path, kind == 0 ? Form::raw : Form::text, choices.take_text());
+            : document.write(path, kind == 0 ? Form::raw : Form::text,
+                             std::array{std::string(choices.take_text())});
 } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): refusing is allowed
 }
 

@@ -43,23 +43,31 @@ std::optional<std::string> try_get(hl7::Document& document, const hl7::Path& pat
   return std::nullopt;
 }
 
+std::size_t try_count(hl7::Document& document, hl7::Path path) {
+  path.component = path.subcomponent = 0;  // Or it would be decoded.
+  return document.count(path);
+}
+
 void change(hl7::Document& document, Choices& choices) try {
   const hl7::Path path = choose_path(choices);
   const std::string value(choices.take(choices.below(12)));
+  const bool had_escapes =
+      try_get(document, path).value_or("\\").find(document.delimiters().escape) !=
+      std::string::npos;
+  std::ignore = try_count(document, path);
   switch (choices.below(5)) {
     case 0:
       return document.remove(path);
     case 1:
-      return document.write(path, Form::raw, value);
+      return document.set(path, value, Form::raw);
     case 2:
       return void(document.add_segment("OBX" + value, path.field == 0 ? &path : nullptr));
     default:
-      document.write(path, Form::text, value);
+      document.set(path, value);
   }
   const bool is_one = path.occurrence != hl7::Path::every && path.repetition != hl7::Path::every;
   if (is_one && path.field != 0 && path.segment != hl7::Path("MSH").segment &&
-      charset::is_plain(value) &&
-      charset::disguise_of(document.charset()) == charset::Disguise::none) {
+      charset::is_plain(value) && !had_escapes && charset::is_plain(document.bytes())) {
     require(try_get(document, path) == value, "a value reads back");
   }
 } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): refusing is allowed
@@ -120,6 +128,8 @@ void try_one(Choices choices) {
     path.shortcut = 0;
     require(try_get(reopened, path) == value, "the shortcut gives the same value");
     require(try_get(document, path) == value, "changes read as they are saved");
+    hl7::Document fresh(bytes, charset);
+    require(try_count(document, path) == try_count(fresh, path), "changes count as they are saved");
   }
 }
 

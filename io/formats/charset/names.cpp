@@ -41,6 +41,11 @@ constexpr auto aliases = std::to_array<Alias>({
     {"KS X 1001", "EUC-KR"},
     {"CNS 11643-1992", "EUC-TW"},
     {"BIG-5", "BIG5"},
+    // iconv's own has no backslash or tilde.
+    {"CP932", "CP932"},
+    {"SHIFT_JIS", "CP932"},
+    {"SHIFT-JIS", "CP932"},
+    {"SJIS", "CP932"},
 });
 
 }  // namespace

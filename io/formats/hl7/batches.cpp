@@ -2,10 +2,13 @@
 #include <stdexcept>
 #include <vector>
 
+#include <segue/charset.hpp>
 #include <segue/hl7_document.hpp>
 #include <segue/hl7_filters.hpp>
 #include <segue/text.hpp>
 
+#include "io/formats/beginning.hpp"
+#include "io/formats/charset/names.hpp"
 #include "io/formats/hl7/acknowledgement.hpp"
 #include "io/formats/hl7/segments.hpp"
 #include "kernel/routing/open_batch.hpp"
@@ -73,7 +76,11 @@ class Splitter final : public ParallelFilter {
     const std::vector<std::string_view> parts = cut(document, body.end());
     if (parts.empty()) return context.drop();
     if (parts.size() == 1 && parts[0].size() == body.size()) return;
-    for (const std::string_view part : parts) context.split(part);
+    for (const std::string_view part : parts) {
+      Message& added = context.split(part);
+      if (body.starts_with(io::byte_order_mark))
+        added.erase(assumed_charset);  // That has said UTF-8.
+    }
   }
 
   [[nodiscard]] bool only_reads() const noexcept override { return true; }
@@ -148,10 +155,18 @@ class Hl7Batcher final : public Batcher {
     header += text::join(field, timestamp(members.back().arrival_time()), std::string(4, field),
                          members.back().id(), '\r');
 
+    const std::string_view assumed = members.back().get(assumed_charset).value_or("");
     const bool has_file = envelopes_ == Envelopes::file_and_batch;
     std::string whole = (has_file ? "FHS" + header : "") + "BHS" + header;
     for (const Message& member : members) {
-      document.open(member.body(), {});
+      document.open(member.body(), member.get(assumed_charset).value_or(""));
+      // The batch has only its last member's properties, so any other must now name its own set.
+      if (const std::string own = charset::standard_name(document.charset());
+          own !=
+              charset::standard_name(charset::of_body(io::without_mark(member.body()), assumed)) &&
+          !charset::is_plain(io::without_mark(member.body()))) {
+        document.relabel(own, own);
+      }
       for (std::size_t line = 0; line < document.segments(); ++line) {
         (whole += document.segment(line)) += '\r';
       }

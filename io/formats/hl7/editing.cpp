@@ -14,8 +14,6 @@
 namespace segue::hl7 {
 namespace {
 
-constexpr std::size_t charset_field = 18;
-
 /// Raw text may have parts, but may not end the place that it is put in.
 void require_fit(std::string_view raw, const Path& path, const Delimiters& signs) {
   std::string outer = "\r\n\x0B\x1C\x1A";
@@ -25,7 +23,8 @@ void require_fit(std::string_view raw, const Path& path, const Delimiters& signs
   if (path.subcomponent != 0) outer += signs.subcomponent;
   if (raw.find_first_of(outer) != std::string_view::npos) {
     throw std::runtime_error(
-        "the raw value has a line end, or a delimiter that would end this place");
+        "the value that is copied or given raw has a line end, or a delimiter that would end this "
+        "place; take a smaller part of it");
   }
 }
 
@@ -47,42 +46,58 @@ std::uint32_t require_segment(std::string_view raw, const Delimiters& signs) {
 
 }  // namespace
 
-void Document::write(const FieldPath& path, Form form, std::string_view value) {
+void Document::write(const FieldPath& path, Form form, std::span<const std::string> values) {
   const auto& wanted = static_cast<const Path&>(path);
   if (names_delimiters(wanted)) throw std::runtime_error("the delimiters cannot be changed");
-  if (wanted.field == 0 &&
-      (value.size() < 3 || require_segment(value, delimiters_) != wanted.segment)) {
-    throw std::runtime_error("the text of a whole segment begins with its name");
-  }
-  const std::string kept(value);  // It may be a view of what is about to change.
-  if (wanted.occurrence != Path::every && !kept.empty() &&
-      find(wanted.segment, wanted.occurrence) == none) {
-    const std::size_t present = occurrences(wanted.segment);
-    if (wanted.occurrence > present + 1) {
-      throw std::runtime_error(text::join("the message has ", present,
-                                          " of that segment, so the next is number ", present + 1));
+  if (wanted.field == 0) form = Form::raw;
+  for (const std::string& value : values) {
+    if (wanted.field == 0 &&
+        (value.size() < 3 || require_segment(value, delimiters_) != wanted.segment)) {
+      throw std::runtime_error("the text of a whole segment begins with its name");
     }
-    require_segment(name_of(wanted.segment), delimiters_);
-    insert_line(present > 0 ? find(wanted.segment, present) + 1 : known_lines_,
-                name_of(wanted.segment));
+    if (form == Form::raw) require_fit(value, wanted, delimiters_);
   }
-  for_each_place(wanted,
-                 [&](std::size_t line, const Path& one) { write_at(line, one, form, kept); });
+  if (places(wanted) == 0) return;
+  add_if_missing(wanted, form, values[0]);
+  std::size_t next = 0;
+  for_each_place(wanted, [&](std::size_t line, const Path& one) {
+    write_at(line, one, form, values[next++ % values.size()]);
+  });
+}
+
+void Document::add_if_missing(const Path& path, Form form, const std::string& value) {
+  if (path.occurrence == Path::every || value.empty() ||
+      find(path.segment, path.occurrence) != none) {
+    return;
+  }
+  const std::size_t present = occurrences(path.segment);
+  if (path.occurrence > present + 1) {
+    throw std::runtime_error(text::join("the message has ", present,
+                                        " of that segment, so the next is number ", present + 1));
+  }
+  require_segment(name_of(path.segment), delimiters_);
+  const std::size_t line = present > 0 ? find(path.segment, present) + 1 : known_lines_;
+  std::ignore = encoded(form == Form::raw ? value : escape(value, delimiters_),
+                        line - 1);  // Or an empty one would stay.
+  insert_line(line, name_of(path.segment));
 }
 
 void Document::write_at(std::size_t line, const Path& path, Form form, std::string_view value) {
-  if (path.field == 0) form = Form::raw;
-  if (form == Form::raw) require_fit(value, path, delimiters_);
   if (!value.empty() && is_present(line, path, form, value)) return;
-  const Place place = locate(searchable(line), path, form);
+  const bool is_label = path.segment == msh && path.field == charset_field;
+  if (is_label) require_same_meaning(line, value);
+  const Place place = locate(line, path, form);
   if (!place.lacking.empty() && value.empty()) return;
   if (place.lacking.find('\r') != std::string::npos) {
     throw std::runtime_error("MSH-2 does not declare a delimiter that this path needs");
   }
+  const std::string_view old = searchable(line).substr(place.begin, place.end - place.begin);
   replace(
       line, place,
-      place.lacking + encoded(form == Form::raw ? std::string(value) : escape(value, delimiters_)));
-  if (path.segment == msh && path.field == charset_field) charset_.reset();
+      place.lacking +
+          encoded(form == Form::raw ? std::string(value) : escape(value, delimiters_, old), line));
+  if (form == Form::raw) spot_.total = none;
+  if (is_label || path.field == 0) forget_places();
 }
 
 /// Whoever puts back what they have read must not find its parts run together, or respelt.
@@ -93,8 +108,9 @@ bool Document::is_present(std::size_t line, const Path& path, Form form,
   return false;  // What cannot be decoded can still be replaced.
 }
 
-std::string Document::encoded(std::string text) {
-  return charset::is_plain(text) ? std::move(text) : charset::encode(text, charset());
+std::string Document::encoded(std::string text, std::size_t line) {
+  return charset::is_plain(text) ? std::move(text)
+                                 : encode_safely(text, charset(line), delimiters_);
 }
 
 void Document::remove(const FieldPath& path) {
@@ -114,8 +130,8 @@ void Document::remove(const FieldPath& path) {
 
 /// Later repetitions move up. Any other place is left empty, since those after it go by number.
 void Document::remove_at(std::size_t line, const Path& path) {
+  Place place = locate(line, path, Form::raw);
   const std::string_view text = searchable(line);
-  Place place = locate(text, path, Form::raw);
   if (!place.lacking.empty()) return;
   if (path.repetition != 0 && path.component == 0) {
     if (text.substr(place.end).starts_with(delimiters_.repetition)) {
@@ -125,7 +141,7 @@ void Document::remove_at(std::size_t line, const Path& path) {
     }
   }
   if (place.begin != place.end) replace(line, place, "");
-  if (path.segment == msh && path.field == charset_field) charset_.reset();
+  if (path.component == 0 || path.segment == msh) forget_places();
 }
 
 std::string Document::add_segment(std::string_view raw, const FieldPath* after) {
@@ -138,7 +154,7 @@ std::string Document::add_segment(std::string_view raw, const FieldPath* after) 
       throw std::runtime_error("a segment can only be added after one that the message has");
     }
   }
-  insert_line(line, encoded(std::string(raw)));
+  insert_line(line, encoded(std::string(raw), line - 1));
   Cursor& cursor = cursor_for(name);
   for (; cursor.line > line; --cursor.line) {
     cursor.before -= lines_[cursor.line - 1].name == name ? 1U : 0U;
@@ -168,13 +184,20 @@ void Document::replace(std::size_t line, const Place& place, std::string_view by
   std::unique_ptr<std::string>& text = edits_[line].text;
   if (!text) text = std::make_unique<std::string>(segment(line));
   text->replace(place.begin, place.end - place.begin, bytes);
-  lines_[line].is_plain &= charset::is_plain(bytes);
-  lines_[line].begin = text->data();
-  lines_[line].size = static_cast<std::uint32_t>(text->size());
+  lines_[line] = {text->data(), static_cast<std::uint32_t>(text->size()), lines_[line].name,
+                  lines_[line].is_plain && charset::is_plain(bytes)};
+  if (unmasked_line_ == line) {
+    unmasked_.replace(place.begin, place.end - place.begin,
+                      charset::unmask(bytes, charset::disguise_of(charset(line))));
+  }
+  // The place has just been found, so any spot is at its repetition.
+  spot_.field_end += bytes.size() - (place.end - place.begin);
+  if (!place.lacking.empty() || spot_.total == 1) spot_.total = none;
 }
 
 void Document::insert_line(std::size_t line, std::string bytes) {
   begin_changes();
+  forget_places();
   const std::string_view model = edits_[0].ending;
   Edit added{model.starts_with("\r\n") ? "\r\n"
              : model.starts_with('\n') ? "\n"
@@ -199,6 +222,7 @@ void Document::insert_line(std::size_t line, std::string bytes) {
 /// Those of that name, from `first` to before `end`.
 void Document::remove_lines(std::uint32_t name, std::size_t first, std::size_t end) {
   begin_changes();
+  forget_places();
   std::size_t kept = first;
   for (std::size_t line = first; line < end; ++line) {
     if (lines_[line].name == name) continue;

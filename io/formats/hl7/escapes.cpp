@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <map>
 #include <stdexcept>
-#include <utility>
+
+#include <segue/charset.hpp>
+#include <segue/text.hpp>
+
+#include "io/formats/charset/names.hpp"
 
 namespace segue::hl7 {
 namespace {
@@ -20,7 +25,7 @@ std::string signs_of(const Delimiters& signs) {
 }
 
 bool is_formatting(std::string_view sequence) noexcept {
-  if (sequence == "H" || sequence == "N") return true;
+  if (sequence == "H" || sequence == "N" || sequence.starts_with('Z')) return true;
   if (sequence.starts_with('C') || sequence.starts_with('M')) {  // A change of character set.
     return (sequence.size() == 5 || sequence.size() == 7) &&
            sequence.find_first_not_of(hex_digits, 1) == nowhere;
@@ -28,6 +33,21 @@ bool is_formatting(std::string_view sequence) noexcept {
   constexpr std::array commands{".br", ".sp", ".fi", ".nf", ".in", ".ti", ".sk", ".ce"};
   return std::ranges::count(commands, sequence.substr(0, 3)) > 0 &&
          sequence.find_first_not_of("+- 0123456789", 3) == nowhere;
+}
+
+/// By their spelling in lower case, since a script may have changed that with the rest of the text.
+std::map<std::string, std::string_view> formatting_in(std::string_view raw, char mark) {
+  std::map<std::string, std::string_view> found;
+  for (std::size_t open = raw.find(mark); open != nowhere;) {
+    const std::size_t close = raw.find(mark, open + 1);
+    if (close == nowhere) break;
+    const std::string_view sequence = raw.substr(open + 1, close - open - 1);
+    if (is_formatting(sequence)) found.emplace(text::lower(sequence), sequence);
+    const bool is_sequence =
+        sequence.size() == 1 || is_formatting(sequence) || !hex_bytes(sequence).empty();
+    open = is_sequence ? raw.find(mark, close + 1) : close;
+  }
+  return found;
 }
 
 }  // namespace
@@ -48,7 +68,25 @@ std::string hex_bytes(std::string_view sequence) {
   return bytes;
 }
 
-std::string escape(std::string_view text, const Delimiters& delimiters) {
+std::string encode_safely(std::string_view text, std::string_view charset,
+                          const Delimiters& delimiters) {
+  std::string bytes = charset::encode(text, charset);
+  const charset::Disguise disguise = charset::disguise_of(charset::standard_name(charset));
+  if (disguise == charset::Disguise::none) return bytes;
+  const auto is_sign = [signs = signs_of(delimiters)](char each) {
+    return signs.find(each) != nowhere;
+  };
+  if (std::ranges::count_if(charset::unmask(bytes, disguise), is_sign) !=
+      std::ranges::count_if(text, is_sign)) {
+    throw std::runtime_error("the text has a character that " + std::string(charset) +
+                             " writes as a delimiter");
+  }
+  return bytes;
+}
+
+std::string escape(std::string_view text, const Delimiters& delimiters, std::string_view replaced) {
+  const std::map<std::string, std::string_view> formatting =
+      formatting_in(replaced, delimiters.escape);
   const std::string signs = signs_of(delimiters);
   const char mark = delimiters.escape;
   std::array<bool, 256> is_special{};
@@ -69,8 +107,12 @@ std::string escape(std::string_view text, const Delimiters& delimiters) {
     next = found + 1;
     const char* close = *found == mark ? std::find_if(next, text.end(), needs_escape) : text.end();
     escaped += mark;
-    if (close != text.end() && *close == mark && is_formatting({next, close})) {
-      escaped.append(std::exchange(next, close + 1), close);
+    const bool is_sequence = close != text.end() && *close == mark && !formatting.empty();
+    if (const auto kept =
+            is_sequence ? formatting.find(text::lower({next, close})) : formatting.end();
+        kept != formatting.end()) {
+      escaped += kept->second;
+      next = close + 1;
     } else if (const auto byte = static_cast<unsigned char>(*found); byte < ' ') {
       escaped += {'X', hex_digits[byte / 16], hex_digits[byte % 16]};
     } else {
@@ -97,7 +139,7 @@ std::string unescape(std::string_view bytes, std::string_view signs, const Delim
       text += hex;
     } else {
       // After a lone escape character, the next may begin a real sequence.
-      if (!is_formatting(sequence) && !sequence.starts_with('Z')) --at;
+      if (!is_formatting(sequence)) --at;
       text += bytes.substr(open, at - open);
     }
   }

@@ -160,6 +160,8 @@ struct Indexer {
   }
 };
 
+void Document::forget_places() noexcept { spot_.line = charset_header_ = unmasked_line_ = none; }
+
 void Document::open(std::string_view body, std::string_view charset) {
   const bool is_usual = body.starts_with("MSH|^~\\&|");
   const std::string_view content = is_usual ? body : io::from_content(body);
@@ -172,7 +174,7 @@ void Document::open(std::string_view body, std::string_view charset) {
   is_plain_ = true;
   cursors_.clear();
   edits_.clear();
-  charset_.reset();
+  forget_places();
   Indexer::go_on(*this);
 }
 

@@ -6,6 +6,8 @@
 
 namespace segue::hl7 {
 
+inline constexpr std::uint32_t charset_field = 18;
+
 /// MSH-1 and MSH-2 are never split or unescaped.
 inline bool names_delimiters(const Path& path) noexcept {
   return is_header(path.segment) && (path.field == 1 || path.field == 2);

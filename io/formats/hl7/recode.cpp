@@ -48,11 +48,9 @@ std::string recode_one(std::string_view message, const Recoding& recoding) {
   const std::string from(recoding.overruling.empty() ? original.charset() : recoding.overruling);
   const std::string text = resolve_hex(message, original.delimiters(), from);
 
-  static const Path declaration("MSH-18");
-  Document relabelled(text);
-  relabelled.overrule_charset(charset::utf8);
-  relabelled.write(declaration, Form::raw, charset::hl7_name(recoding.to));
-  std::string bytes = charset::encode(relabelled.bytes(), recoding.to);
+  Document decoded(text);
+  decoded.relabel(charset::utf8, recoding.to);
+  std::string bytes = encode_safely(decoded.bytes(), recoding.to, original.delimiters());
   if (!format().recognises(bytes)) {
     throw std::runtime_error("HL7 cannot be sent in " + std::string(recoding.to) +
                              ", which does not contain ASCII");

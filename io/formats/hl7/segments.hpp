@@ -7,7 +7,7 @@
 
 #include "io/framing/find_either.hpp"
 
-/// What all readers of HL7 share, and just enough splitting to read MSH and MSA.
+/// The names, delimiters and ends of segments.
 namespace segue::hl7 {
 
 /// Component, repetition, escape, subcomponent, and from version 2.7 truncation.

@@ -57,6 +57,10 @@ Node* child_of(Node& parent, const Token& token) noexcept {
   return found != children.rend() ? &*found : nullptr;
 }
 
+std::string_view text_of(const Node& node) noexcept {
+  return node.type == Type::string || node.type == Type::null ? node.text : node.raw;
+}
+
 class JsonDocument final : public Document {
  public:
   void open(std::string_view body, std::string_view assumed) override {
@@ -72,10 +76,7 @@ class JsonDocument final : public Document {
   void read(const FieldPath& path, Form form, const ValueVisitor& visit) override {
     const Node* node = find(tokens_of(path));
     if (node == nullptr) return;
-    if (form == Form::text && (node->type == Type::string || node->type == Type::null)) {
-      return visit(node->text);
-    }
-    if (!node->has_changed) return visit(node->raw);
+    if (!node->has_changed) return visit(form == Form::text ? text_of(*node) : node->raw);
     std::string spelt;
     spell(*node, spelt);
     visit(spelt);
@@ -87,8 +88,12 @@ class JsonDocument final : public Document {
     return node->type == Type::array ? node->children.size() : 1;
   }
 
-  void write(const FieldPath& path, Form form, std::string_view value) override {
-    Node fresh = form == Form::raw ? value_of(value) : text_value(value, find(tokens_of(path)));
+  void write(const FieldPath& path, Form form, std::span<const std::string> values) override {
+    const std::string& value = values[0];
+    const Node* old = find(tokens_of(path));
+    // Whoever puts back what they have read must not find it turned into a string.
+    if (form == Form::text && old != nullptr && !old->has_changed && value == text_of(*old)) return;
+    Node fresh = form == Form::raw && !value.empty() ? value_of(value) : text_value(value, old);
     Node* node = &*root_;
     for (const Token& token : tokens_of(path)) node = &make_child(*node, token);
     fresh.key = node->key;

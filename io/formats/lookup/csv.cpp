@@ -40,9 +40,19 @@ char find_separator(std::string_view text) {
   return found.empty() ? ',' : found[0];
 }
 
+/// Text that was pasted from a web page brings no-break spaces.
+std::string_view trim_cell(std::string_view cell) noexcept {
+  constexpr std::string_view no_break = "\xC2\xA0";
+  for (std::size_t before = 0; std::exchange(before, cell.size()) != cell.size();) {
+    cell = text::trim(cell.substr(cell.starts_with(no_break) ? no_break.size() : 0));
+    cell.remove_suffix(cell.ends_with(no_break) ? no_break.size() : 0);
+  }
+  return cell;
+}
+
 struct Records {
   static void on_cell(void* bytes, std::size_t size, void* self) {
-    std::string cell(text::trim({static_cast<const char*>(bytes), size}));
+    std::string cell(trim_cell({static_cast<const char*>(bytes), size}));
     for (std::size_t at = 0; (at = cell.find("\r\n", at)) != std::string::npos;) cell.erase(at, 1);
     static_cast<Records*>(self)->open.cells.push_back(std::move(cell));
   }

@@ -50,8 +50,10 @@ LookupTable::LookupTable(std::string name, std::string_view csv, const LookupOpt
   std::vector<std::size_t> lines;
   for (auto& [line, cells] : std::span(records).subspan(1)) {
     if (cells.size() > columns_.size()) {
-      refuse(line, text::join("this row has ", cells.size(), " cells, and the header ",
-                              columns_.size(), "; put a cell that has the separator in quotes"));
+      refuse(line,
+             text::join("this row has ", cells.size(), " cells, and the header ", columns_.size(),
+                        "; the first row must name every column, and a cell that has the separator "
+                        "needs quotes"));
     }
     cells.resize(columns_.size());
     std::ranges::move(cells, std::back_inserter(cells_));

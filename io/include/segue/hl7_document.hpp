@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -62,7 +62,11 @@ class Document final : public segue::Document {
 
   void read(const FieldPath& path, Form form, const ValueVisitor& visit) override;
   [[nodiscard]] std::size_t count(const FieldPath& path) override;
-  void write(const FieldPath& path, Form form, std::string_view value) override;
+  [[nodiscard]] std::size_t places(const FieldPath& path) override;
+  void write(const FieldPath& path, Form form, std::span<const std::string> values) override;
+  void set(const Path& path, const std::string& value, Form form = Form::text) {
+    write(path, form, {&value, 1});
+  }
   void remove(const FieldPath& path) override;
   std::string add_segment(std::string_view raw, const FieldPath* after) override;
   [[nodiscard]] bool has_changed() const noexcept override { return !edits_.empty(); }
@@ -70,11 +74,12 @@ class Document final : public segue::Document {
 
   [[nodiscard]] const Delimiters& delimiters() const noexcept { return delimiters_; }
 
-  /// What MSH-18 names, unless that is nothing or ASCII. Then it is the one given to `open`.
-  [[nodiscard]] const std::string& charset();
+  /// What MSH-18 names, unless that is nothing or ASCII. Then it is the one given to `open`. In a
+  /// batch, each message has its own, and `line` is any of its segments.
+  [[nodiscard]] const std::string& charset(std::size_t line = 0);
 
-  /// For a message that claims the wrong one. It holds until MSH-18 is changed.
-  void overrule_charset(std::string_view charset);
+  /// Has MSH-18 name one set, though the bytes are and stay in another. A write refuses to.
+  void relabel(std::string_view actual, std::string_view named);
 
   [[nodiscard]] std::size_t segments();
 
@@ -119,6 +124,16 @@ class Document final : public segue::Document {
     std::string lacking{};
   };
 
+  /// The repetition that was last found, for the same reason as a cursor.
+  struct Spot {
+    std::size_t line = none;
+    std::uint32_t field = 0;
+    std::uint32_t repetition = 1;
+    std::size_t begin = 0;
+    std::size_t field_end = 0;
+    std::size_t total = none;  // Of repetitions.
+  };
+
   // Finding segments.
   [[nodiscard]] std::size_t find(std::uint32_t name, std::size_t occurrence);
   [[nodiscard]] std::size_t advance(Cursor& cursor, std::size_t occurrence);
@@ -126,9 +141,10 @@ class Document final : public segue::Document {
   [[nodiscard]] std::size_t occurrences(std::uint32_t name);
 
   // Finding values.
-  [[nodiscard]] std::string find_charset();
+  [[nodiscard]] std::size_t header_of(std::size_t line);
+  [[nodiscard]] std::string find_charset(std::size_t header);
   [[nodiscard]] std::string_view searchable(std::size_t line);
-  [[nodiscard]] Place locate(std::string_view text, const Path& path, Form form) const;
+  [[nodiscard]] Place locate(std::size_t line, const Path& path, Form form);
   [[nodiscard]] std::size_t repetitions(std::size_t line, const Path& path);
   [[nodiscard]] std::string_view value_at(std::size_t line, const Path& path, Form form);
   [[nodiscard]] std::string_view get_slowly(const Path& path);
@@ -137,11 +153,14 @@ class Document final : public segue::Document {
 
   // Changing them.
   void begin_changes();
+  void forget_places() noexcept;
   void replace(std::size_t line, const Place& place, std::string_view bytes);
+  void add_if_missing(const Path& path, Form form, const std::string& value);
   void write_at(std::size_t line, const Path& path, Form form, std::string_view value);
+  void require_same_meaning(std::size_t header, std::string_view named);
   [[nodiscard]] bool is_present(std::size_t line, const Path& path, Form form,
                                 std::string_view value);
-  [[nodiscard]] std::string encoded(std::string text);
+  [[nodiscard]] std::string encoded(std::string text, std::size_t line);
   void remove_at(std::size_t line, const Path& path);
   void insert_line(std::size_t line, std::string bytes);
   void remove_lines(std::uint32_t name, std::size_t first, std::size_t end);
@@ -160,7 +179,11 @@ class Document final : public segue::Document {
 
   std::string_view preamble_;
   std::vector<Edit> edits_;
-  std::optional<std::string> charset_;
+
+  Spot spot_;
+  std::size_t charset_header_ = none;
+  std::string charset_;
+  std::size_t unmasked_line_ = none;
   std::string unmasked_;
   std::string value_;
 };

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -61,6 +62,10 @@ class Definitions {
   std::shared_ptr<detail::Repertoire> repertoire_;
 };
 
+/// For a message that is given a whole new body. It then keeps its definition only if that still
+/// fits, and not for as long as the format is the same.
+void rematch(Message& message);
+
 /// A path or a name. If the message's own definition has no such thing, the field reads as missing.
 class Field {
  public:
@@ -71,7 +76,7 @@ class Field {
   /// Each call makes a new body, so use a `Parsed` for many changes.
   void set(Message& message, std::string_view value, Form form = Form::text) const;
 
-  /// Shows each value that is not empty, which makes a field a `Subject`.
+  /// Shows the value at each place, which makes a field a `Subject`.
   void operator()(const Message& message, const ValueVisitor& visit) const;
 
   [[nodiscard]] const std::string& path() const noexcept;
@@ -97,6 +102,11 @@ class Parsed {
   [[nodiscard]] std::size_t count(const Field& field);
 
   void set(const Field& field, std::string_view value, Form form = Form::text);
+
+  /// For a path that leads to several places: one value for all of them, or else one for each.
+  void set(const Field& field, std::span<const std::string> values, Form form);
+  [[nodiscard]] std::size_t places(const Field& field);
+
   void remove(const Field& field);
 
   /// For HL7. Each takes a name alone or a whole segment, and returns its path.

@@ -19,22 +19,23 @@ namespace segue {
 struct Assignment {
   Key key;
   std::vector<std::string> values{};  ///< None removes the property.
-  Subject source{};                   ///< If set, its values come after those.
+  Subject source{};  ///< If set, those of its values that are not empty come after.
 };
 
 /// A filter that replaces the values of each named property, one after another.
 std::unique_ptr<Filter> set_properties(std::vector<Assignment> assignments);
 
-/// Give one of the last three. What is missing gives an empty value.
+/// Give one of the last three. What is missing gives an empty value, and several values go to as
+/// many places.
 struct FieldAssignment {
   Field field;
   std::string value{};
-  Subject source{};                ///< Its first value is written as text.
+  Subject source{};                ///< Its values are written as text.
   std::optional<Field> copy_of{};  ///< It is copied with all its parts.
 };
 
-/// A filter that reads every source from the message as it came, then removes fields, then sets
-/// them.
+/// A filter that removes fields and then sets others. Sources and removals are of the message as it
+/// came.
 std::unique_ptr<Filter> set_fields(std::vector<FieldAssignment> assignments,
                                    std::vector<Field> removed = {});
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -42,8 +43,11 @@ class Document {
   /// How often the last step of the path repeats.
   [[nodiscard]] virtual std::size_t count(const FieldPath& path) = 0;
 
-  /// Makes the place if it is missing.
-  virtual void write(const FieldPath& path, Form form, std::string_view value) = 0;
+  /// How many places a write would fill.
+  [[nodiscard]] virtual std::size_t places(const FieldPath& /*path*/) { return 1; }
+
+  /// Takes one value for all places, or one for each. Makes a single place that is missing.
+  virtual void write(const FieldPath& path, Form form, std::span<const std::string> values) = 0;
   virtual void remove(const FieldPath& path) = 0;
 
   /// Returns the path of the new segment, which is the last if `after` is null.
