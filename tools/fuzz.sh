@@ -12,11 +12,13 @@ tools/install-deps.sh fuzz
 cmake --preset fuzz --log-level=WARNING
 cmake --build --preset fuzz
 
+# A journal that claims two million names takes ten seconds and a gigabyte under the sanitizers.
 fuzz() {
   local corpus=build/fuzz/corpus/$2 log=build/fuzz/$2.log
   mkdir -p "$corpus"
   if [[ $2 == hl7 ]]; then cp examples/*/messages/*.hl7 "$corpus"; fi
-  if ! TMPDIR=/dev/shm "build/fuzz/tests/fuzz/fuzz_$2" -seed=1 -max_total_time="$1" -timeout=20 -max_len=4096 -len_control=20 -print_funcs=0 \
+  if ! TMPDIR=/dev/shm "build/fuzz/tests/fuzz/fuzz_$2" -seed=1 -max_total_time="$1" \
+    -timeout=60 -rss_limit_mb=4096 -max_len=4096 -len_control=20 -print_funcs=0 \
     -dict=tests/fuzz/words.dict -artifact_prefix="build/fuzz/$2-" "$corpus" 2>"$log"; then
     tail -n 60 "$log"
     return 1

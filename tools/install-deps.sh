@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs whichever of the needed Debian or Ubuntu packages are missing.
-# Usage: install-deps.sh [bench] [node] [fuzz] [lint]    Without any, what building and testing need.
+# Usage: install-deps.sh [bench] [node] [fuzz] [lint]
+# Without any, what building and testing need.
 set -euo pipefail
 
 packages=(

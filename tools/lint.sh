@@ -17,7 +17,8 @@ cp tests/.clang-tidy "$joined/tests/"
 
 # The simulator's planted faults are left out.
 tidy() {
-  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$joined/compile_commands.json" | grep -v "$joined/.*\.cpp$" |
+  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$joined/compile_commands.json" |
+    grep -v "$joined/.*\.cpp$" |
     xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-22 -p "$joined" --quiet --checks="$1"
 }
 

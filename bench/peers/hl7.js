@@ -19,12 +19,19 @@ function simpleHl7() {
     five(text) {
       const message = parser.parse(text);
       const patient = message.getSegment("PID");
-      return [message.header.getComponent(7, 1), message.header.getField(8), first(patient, 3),
-              patient.getComponent(5, 1), message.getSegments("OBX")[2].getField(5)];
+      return [
+        message.header.getComponent(7, 1),
+        message.header.getField(8),
+        first(patient, 3),
+        patient.getComponent(5, 1),
+        message.getSegments("OBX")[2].getField(5),
+      ];
     },
     tag(text) {
       const message = parser.parse(text);
-      const properties = { Result: `${message.header.getComponent(2, 1)}/${first(message.getSegment("PID"), 3)}` };
+      const properties = {
+        Result: `${message.header.getComponent(2, 1)}/${first(message.getSegment("PID"), 3)}`,
+      };
       return [properties.Result];
     },
   };
@@ -40,12 +47,19 @@ function medplum() {
       const header = message.getSegment("MSH");
       const patient = message.getSegment("PID");
       // By its place, since asking for the third OBX would parse them all.
-      return [header.getComponent(9, 1), header.getComponent(10, 1), patient.getComponent(3, 1),
-              patient.getComponent(5, 1), message.getSegment(6).getComponent(5, 1)];
+      return [
+        header.getComponent(9, 1),
+        header.getComponent(10, 1),
+        patient.getComponent(3, 1),
+        patient.getComponent(5, 1),
+        message.getSegment(6).getComponent(5, 1),
+      ];
     },
     tag(text) {
       const message = Hl7Message.parse(text);
-      const properties = { Result: `${message.getSegment("MSH").getComponent(4, 1)}/${message.getSegment("PID").getComponent(3, 1)}` };
+      const properties = {
+        Result: `${message.getSegment("MSH").getComponent(4, 1)}/${message.getSegment("PID").getComponent(3, 1)}`,
+      };
       return [properties.Result];
     },
   };
@@ -67,4 +81,7 @@ function time(milliseconds) {
 }
 
 time(500);
-console.log(time(200), [...messages.flatMap(work).join("")].reduce((sum, each) => sum + each.charCodeAt(0), 0));
+console.log(
+  time(200),
+  [...messages.flatMap(work).join("")].reduce((sum, each) => sum + each.charCodeAt(0), 0),
+);

@@ -1,4 +1,4 @@
-"""Reads five fields with python-hl7. Prints the nanoseconds a message, and the sum of their bytes."""
+"""Reads five fields with python-hl7. Prints nanoseconds a message, and the sum of the bytes."""
 
 import sys
 import time

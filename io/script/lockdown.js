@@ -8,7 +8,14 @@
   const reachable = new Set([globalThis, Promise]); // `import()` would lead to that.
 
   // These keep state, or run code after the script has returned.
-  for (const name of ["Promise", "WeakRef", "FinalizationRegistry", "Atomics", "SharedArrayBuffer", "WebAssembly"]) {
+  for (const name of [
+    "Promise",
+    "WeakRef",
+    "FinalizationRegistry",
+    "Atomics",
+    "SharedArrayBuffer",
+    "WebAssembly",
+  ]) {
     Reflect.deleteProperty(globalThis, name);
   }
   Reflect.deleteProperty(Array, "fromAsync");
@@ -25,7 +32,12 @@
       Object.defineProperty(prototype, name, {
         get: () => value,
         set(own) {
-          Object.defineProperty(this, name, { value: own, writable: true, enumerable: true, configurable: true });
+          Object.defineProperty(this, name, {
+            value: own,
+            writable: true,
+            enumerable: true,
+            configurable: true,
+          });
         },
       });
     }
@@ -41,9 +53,18 @@
   const { Iterator, Intl } = globalThis;
   const segments = new Intl.Segmenter().segment("");
   for (const value of [
-    function* () {}, async function () {}, async function* () {},
-    [].values(), ""[Symbol.iterator](), new Map().values(), new Set().values(), "".matchAll(/x/g),
-    Iterator?.from({ next() {} }), Iterator?.from([]).take(0), segments, segments[Symbol.iterator](),
+    function* () {},
+    async function () {},
+    async function* () {},
+    [].values(),
+    ""[Symbol.iterator](),
+    new Map().values(),
+    new Set().values(),
+    "".matchAll(/x/g),
+    Iterator?.from({ next() {} }),
+    Iterator?.from([]).take(0),
+    segments,
+    segments[Symbol.iterator](),
   ]) {
     reachable.add(value);
   }

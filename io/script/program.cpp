@@ -64,8 +64,8 @@ Program::Program(RouteBuilder& route, Source script, Options options)
       time_limit_(options.time_limit) {
   using namespace std::chrono_literals;
   std::vector<Problem> problems;
-  if (time_limit_ < 1ms || time_limit_ > 1min) {
-    problems.push_back({"time_limit", "time_limit must be from 1ms to 1m"});
+  if (time_limit_ < 100ms || time_limit_ > 1min) {
+    problems.push_back({"time_limit", "time_limit must be from 100ms to 1m"});
   }
   for (Source& library : options.libraries) add(library, problems);
   add(script, problems);

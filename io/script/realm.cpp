@@ -133,9 +133,9 @@ void Realm::execute(const std::shared_ptr<const Program>& program, Run& run) {
                                         std::chrono::duration<double>(slice).count(), on_slice_end,
                                         this);
   }
-  JSValueRef function = function_of(program);
   running = this;
   run_ = &run;
+  JSValueRef function = function_of(program);
   wire_->outputs = 0;
   JSValueRef error = nullptr;
   const bool has_returned =

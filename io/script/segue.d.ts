@@ -72,4 +72,7 @@ declare const output: Segue.Output;
 declare const log: Segue.Log;
 
 /** The row with this key, or with these values in these columns. */
-declare function lookup(table: string, wanted: string | number | Readonly<Record<string, string | number>>): Segue.Row | null;
+declare function lookup(
+  table: string,
+  wanted: string | number | Readonly<Record<string, string | number>>,
+): Segue.Row | null;

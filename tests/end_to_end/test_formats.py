@@ -118,16 +118,30 @@ class Formats(ProgramTest):
             for name in EXAMPLES:
                 copy = shutil.copytree(ROOT / "examples" / name, self.folder / save.__name__ / name)
                 for file in copy.rglob("*.*"):
-                    file.write_bytes(save(file.read_text("latin-1" if "latin" in file.name and file.suffix == ".hl7" else "utf-8")))
+                    file.write_bytes(
+                        save(
+                            file.read_text(
+                                "latin-1"
+                                if "latin" in file.name and file.suffix == ".hl7"
+                                else "utf-8"
+                            )
+                        )
+                    )
                 self.expect_saved_results(copy)
 
     def test_a_table_in_a_windows_code_page_is_read_once_that_is_said(self) -> None:
         copy = shutil.copytree(ROOT / "examples/admissions", self.folder / "admissions")
         table = (copy / "wards.csv").read_text().replace(',"', ';"').replace("R,", "R;")
-        (copy / "wards.csv").write_bytes(table.replace("e,", "e;").replace("T,", "T;").encode("cp1252"))
-        self.assertRegex(segue("check", copy / "segue.toml").stderr, "wards.csv: .*not UTF-8.*windows-1252")
+        (copy / "wards.csv").write_bytes(
+            table.replace("e,", "e;").replace("T,", "T;").encode("cp1252")
+        )
+        self.assertRegex(
+            segue("check", copy / "segue.toml").stderr, "wards.csv: .*not UTF-8.*windows-1252"
+        )
         text = (copy / "segue.toml").read_text()
-        (copy / "segue.toml").write_text(text.replace('wards.csv"', 'wards.csv"\ncharset = "windows-1252"'))
+        (copy / "segue.toml").write_text(
+            text.replace('wards.csv"', 'wards.csv"\ncharset = "windows-1252"')
+        )
         self.expect_saved_results(copy)
 
     def test_check_gives_the_line_of_each_wrong_path_name_and_script(self) -> None:
@@ -169,17 +183,23 @@ class Formats(ProgramTest):
         for line, pattern in zip(found, expected):
             self.assertRegex(line, pattern)
 
-    def test_a_route_answers_with_its_own_acknowledgement_and_stops_though_a_script_hangs(self) -> None:
+    def test_a_route_makes_its_own_answer_also_when_a_script_hangs(
+        self,
+    ) -> None:
         config = f"""
             admin = {{ address = "127.0.0.1:1" }}
-            point = [{{ name = "Ask", type = "tcp-server", mode = "in-out", address = "127.0.0.1:{self.port}" }}]
+            [[point]]
+            name = "Ask"
+            type = "tcp-server"
+            mode = "in-out"
+            address = "127.0.0.1:{self.port}"
             [[route]]
             name = "Answer"
             inputs = "Ask"
             outputs = "Ask"
             [[route.filter]]
             type = "javascript"
-            script = "while (output.append().getField('PID-3') === '2') for (;;); log.info('seen\\\\n')"
+            script = "if (output.append().getField('PID-3') === '2') for (;;); log.info('seen\\\\n')"
             time_limit = "200ms"
             on_error = "Reply"
             [[route.filter]]
@@ -203,7 +223,9 @@ class Formats(ProgramTest):
         for task in Path(f"/proc/{process}/task").iterdir():
             name = (task / "comm").read_text()
             if not re.match("segue-w|iou-", name):
-                self.assertEqual(os.sched_getaffinity(int(task.name)), os.sched_getaffinity(0), name)
+                self.assertEqual(
+                    os.sched_getaffinity(int(task.name)), os.sched_getaffinity(0), name
+                )
 
     @unittest.skipUnless("SEGUE_HL7_SAMPLES" in os.environ, "it needs a folder of messages")
     def test_every_value_of_the_samples_agrees_with_python_hl7(self) -> None:

@@ -157,6 +157,8 @@ TEST(Hl7Document, KeepsTheMeaningOfItsBytes) {
     EXPECT_THAT(cause_of([name] { set(hl7_with("", name), "PID-1", "a‾b"); }),
                 HasSubstr("as a delimiter"));
   }
+  EXPECT_THAT(cause_of([] { set(hl7_with("PID|\xA5", "BIG-5"), "PID-2", "x"); }),
+              HasSubstr("middle of a character"));
   hl7::Document document(result);
   EXPECT_THROW(document.set(Path("ZZZ-1"), "a|b", Form::raw), std::runtime_error);
   EXPECT_FALSE(document.has_changed());

@@ -94,6 +94,10 @@ std::string unmask(std::string_view bytes, Disguise disguise) {
   return result;
 }
 
+bool ends_within_character(std::string_view bytes, Disguise disguise) {
+  return disguise != Disguise::none && !unmask(std::string(bytes) + '|', disguise).ends_with('|');
+}
+
 bool is_plain(std::string_view bytes) noexcept {
   unsigned char found = 0;  // Without an early end, the compiler can use vectors.
   for (const char byte : bytes) found |= static_cast<unsigned char>(byte == escape ? '\x80' : byte);

@@ -24,6 +24,9 @@ Disguise disguise_of(std::string_view standard_name) noexcept;
 /// A copy of the same length, with no such byte.
 std::string unmask(std::string_view bytes, Disguise disguise);
 
+/// Then whatever is added would be taken for the rest of it.
+bool ends_within_character(std::string_view bytes, Disguise disguise);
+
 /// Whether these bytes mean the same in every set that HL7 can be sent in.
 bool is_plain(std::string_view bytes) noexcept;
 

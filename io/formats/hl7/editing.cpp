@@ -91,6 +91,10 @@ void Document::write_at(std::size_t line, const Path& path, Form form, std::stri
   if (place.lacking.find('\r') != std::string::npos) {
     throw std::runtime_error("MSH-2 does not declare a delimiter that this path needs");
   }
+  if (!place.lacking.empty() && !lines_[line].is_plain &&
+      charset::ends_within_character(segment(line), charset::disguise_of(charset(line)))) {
+    throw std::runtime_error("the segment ends in the middle of a character");
+  }
   const std::string_view old = searchable(line).substr(place.begin, place.end - place.begin);
   replace(
       line, place,

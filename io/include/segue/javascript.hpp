@@ -26,7 +26,7 @@ struct Options {
 
   std::vector<std::shared_ptr<const LookupTable>> tables{};
 
-  /// Of CPU time, for one message. While a script runs, its worker does nothing else.
+  /// Of CPU time, for one message, with any compiling. Meanwhile its worker does nothing else.
   std::chrono::nanoseconds time_limit = std::chrono::seconds(1);
 };
 
