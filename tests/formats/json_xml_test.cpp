@@ -125,6 +125,7 @@ TEST(Xml, ChangesAndMakesNodes) {
   EXPECT_EQ(xml.set("//c[@d]/e", "1"),
             "<!--c-->\n<p><b/><b><c d=\"&quot;&lt;\"><e>1</e></c></b></p>\n");
   EXPECT_THAT(cause_of([&] { xml.set("/p/b[9]", "x"); }), HasSubstr("number 3"));
+  EXPECT_THAT(cause_of([&] { xml.set("/p/\xE9", "x"); }), HasSubstr("not UTF-8"));
   EXPECT_THAT(cause_of([&] { xml.set("/q/b", "x"); }), HasSubstr("leads nowhere"));
   EXPECT_THAT(cause_of([&] { xml.set("/p", "\x01"); }), HasSubstr("control character"));
   EXPECT_THAT(cause_of([&] { xml.remove("/p"); }), HasSubstr("root"));

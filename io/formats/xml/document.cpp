@@ -137,6 +137,7 @@ class XmlDocument final : public Document {
 
   /// Adds the steps at the end of a path that are missing.
   void make(const XPath& path) {
+    std::ignore = charset::decode(path.text, "");  // Its names go into the body.
     std::size_t present = path.steps.size();
     std::vector<pugi::xpath_node> parents;
     while (parents.empty() && present > 0) parents = selector_.select(tree_, path, --present);
