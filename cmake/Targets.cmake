@@ -3,7 +3,8 @@
 if(SEGUE_SANITIZE)
   add_compile_options(-fsanitize=${SEGUE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${SEGUE_SANITIZE})
+  add_link_options(-fsanitize=${SEGUE_SANITIZE}
+                   LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/sanitized.map)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # Fences here order sleep and wake-up only. Data is passed by release and acquire, which
     # ThreadSanitizer does follow.
