@@ -1,4 +1,5 @@
 #include <cmath>
+#include <future>
 #include <string>
 #include <utility>
 #include <vector>
@@ -69,7 +70,14 @@ Round script_round() {
   for (int tries = 0; tries < 3; ++tries) {
     steps *= thousands_a_second(scripted(steps), cost, {far_core()}, 2) * cost.count() / 1000;
   }
-  return round_of(scripted(steps), cost, 2);
+  // Unlike a filter that watches the clock, it is slower on a CPU that the host shares out.
+  return [work = scripted(steps), cost] {
+    Figures figures = round_of(work, cost, 2)();
+    auto far = std::async(std::launch::async,
+                          [&] { return thousands_a_second(work, cost, {far_core()}, 2); });
+    figures["two separate engines"] = thousands_a_second(work, cost, {near_core()}, 2) + far.get();
+    return figures;
+  };
 }
 
 }  // namespace
@@ -88,7 +96,8 @@ void enter_parallel() {
          .title = "the same, with a script that takes 20 microseconds",
          .rounds = 7,
          .prepare = script_round,
-         .targets = {at_least(1.8, "two workers", "one worker")}});
+         .targets = {at_least(1.8, "two workers", "one worker"),
+                     shown("two separate engines", "one worker")}});
 }
 
 }  // namespace segue::bench

@@ -270,11 +270,8 @@
     $classes: [Message, Output], // So that they are frozen too.
   });
 
-  const nothing = /(?:)/;
-
   return (/** @type {(input: readonly Message[], output: Output) => void} */ script) => {
     lastThrow = 0;
-    nothing.test(""); // Or RegExp.$1 would show the last message.
     try {
       const output = new Output();
       script(input, output);

@@ -26,7 +26,7 @@ void set_options() {
   // A tail call would take its line out of an error's stack.
   jsc_options_set_boolean("useTailCalls", FALSE);
   // Nothing outlives a message, so a heap that stays in the cache is collected almost for free.
-  jsc_options_set_uint("largeHeapSize", 1U << 20U);
+  jsc_options_set_uint("largeHeapSize", 1U << 18U);
 }
 
 }  // namespace

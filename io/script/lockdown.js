@@ -19,7 +19,17 @@
     Reflect.deleteProperty(globalThis, name);
   }
   Reflect.deleteProperty(Array, "fromAsync");
-  for (const name of ["multiline", "$*"]) Reflect.deleteProperty(RegExp, name);
+
+  // These would show what the last message has matched.
+  for (const name of Object.getOwnPropertyNames(RegExp)) {
+    if (!/^(\$|input|multiline|last|left|right)/.test(name)) continue;
+    Object.defineProperty(RegExp, name, {
+      get() {
+        throw new TypeError(`RegExp.${name} is not kept; use what exec or match returns`);
+      },
+      set: undefined,
+    });
+  }
 
   /**
    * An object cannot be assigned a property that it inherits frozen, unless that is an accessor.

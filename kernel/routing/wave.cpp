@@ -8,6 +8,13 @@
 #include "kernel/runtime/worker.hpp"
 
 namespace segue {
+namespace {
+
+/// For filters that may take long. While one worker collects a script's garbage, the others need
+/// calls to go on with.
+constexpr auto uneven_wave_time = 4 * tuning::wave_time;
+
+}  // namespace
 
 Wave::Wave(Worker& worker, Walk& walk, const std::vector<Step*>& steps, const RouteOptions& options)
     : worker_(worker), walk_(walk), stops_on_error_(options.stop_on_error) {
@@ -39,8 +46,8 @@ bool Wave::run(std::size_t messages, Ticks until) {
     return !has_put_off_;
   }
   const std::size_t hands = worker_.commons().chores.hands(worker_);
-  const auto fitting = static_cast<std::size_t>(static_cast<Ticks>(messages) *
-                                                clock.ticks(tuning::wave_time) / elapsed);
+  const Ticks wanted = clock.ticks(until == never ? tuning::wave_time : uneven_wave_time);
+  const auto fitting = static_cast<std::size_t>(static_cast<Ticks>(messages) * wanted / elapsed);
   size_ = std::clamp(std::min(fitting, 4 * size_), hands * tuning::wave_calls,
                      hands * tuning::most_wave_calls);
   return !has_put_off_;

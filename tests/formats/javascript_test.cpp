@@ -120,7 +120,9 @@ TEST_F(Script, KeepsNothingFromOneMessageToTheNext) {
   run(R"(const places = [globalThis, Object, Object.prototype, Array.prototype, Math, JSON, log, log.info, lookup, input, input[0], output, output.append,
                          Object.getPrototypeOf(output), Object.getPrototypeOf(input[0]), Object.getPrototypeOf([].values()), Error.prototype.toString,
                          Object.getPrototypeOf(function* () {}), Object.getPrototypeOf(lookup("T", "A")), Object.getPrototypeOf(import("x")), shared];
-         const kept = places.filter((place) => place.kept).length + /x/.constructor.$1 + count++;
+         let matched = "";
+         try { matched = RegExp.$1; } catch {}
+         const kept = places.filter((place) => place.kept).length + matched + count++;
          for (const place of places) try { place.kept = true; } catch {}
          /(.+)/.test(input[0].text);
          output.append().text = kept;)",
