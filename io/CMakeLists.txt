@@ -109,3 +109,21 @@ if(SEGUE_JAVASCRIPT)
   target_link_libraries(segue_javascript PUBLIC segue::io segue::lookup
                         PRIVATE PkgConfig::SEGUE_JSC Boost::headers)
 endif()
+
+if(SEGUE_HISTORY)
+  find_package(SQLite3 3.35 REQUIRED)
+  segue_library(history
+    history/index.cpp
+    history/indexer.cpp
+    history/path.cpp
+    history/records.cpp
+    history/row.cpp
+    history/search.cpp
+    history/tables.cpp
+    history/terms.cpp
+    history/tracer.cpp
+    history/view.cpp
+    sqlite/database.cpp
+  )
+  target_link_libraries(segue_history PUBLIC segue::io PRIVATE SQLite::SQLite3 PkgConfig::SEGUE_XXHASH)
+endif()

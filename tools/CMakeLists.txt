@@ -1,19 +1,52 @@
 find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+
+# The console's libraries are the distribution's, and are bundled with it into one script.
+find_program(SEGUE_ESBUILD esbuild REQUIRED)
+set(SEGUE_SCRIPT_PATH "/usr/share/nodejs:/usr/share/javascript" CACHE STRING
+    "Where React, Chart.js and dagre are")
+file(GLOB_RECURSE console_sources CONFIGURE_DEPENDS console/*.ts console/*.tsx)
+add_custom_command(OUTPUT console.js DEPENDS ${console_sources} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${SEGUE_SCRIPT_PATH}
+          ${SEGUE_ESBUILD} ${CMAKE_CURRENT_SOURCE_DIR}/console/main.tsx --outfile=console.js
+          --bundle --minify --target=es2020 --jsx=automatic --legal-comments=eof --log-level=warning)
+
+add_library(segue_embedded OBJECT embedded.cpp ${CMAKE_CURRENT_BINARY_DIR}/console.js)
+segue_target(segue_embedded)
+target_compile_definitions(segue_embedded PRIVATE SEGUE_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
+                           SEGUE_BINARY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+set(embedded_files admin/openapi.json console/console.css console/icon.svg console/index.html)
+list(TRANSFORM embedded_files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set_source_files_properties(embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  OBJECT_DEPENDS "${embedded_files};${CMAKE_CURRENT_BINARY_DIR}/console.js")
 
 # All but main(), so that tests can link it.
 add_library(segue_tools STATIC
+  access/accounts.cpp
+  access/secrets.cpp
+  access/sessions.cpp
   admin/api.cpp
+  admin/audit.cpp
+  admin/call.cpp
   admin/control_socket.cpp
   admin/engine_operations.cpp
+  admin/front_door.cpp
   admin/json.cpp
+  admin/message_operations.cpp
+  admin/metrics.cpp
+  admin/openapi.cpp
+  admin/path_view.cpp
   admin/queue_operations.cpp
   admin/status.cpp
+  admin/view_operations.cpp
   cli/check.cpp
   cli/compare.cpp
   cli/control.cpp
@@ -23,14 +56,17 @@ add_library(segue_tools STATIC
   cli/load_support.cpp
   cli/log.cpp
   cli/message_file.cpp
+  cli/messages.cpp
   cli/queues.cpp
   cli/remote.cpp
   cli/run.cpp
   cli/send.cpp
+  cli/services.cpp
   cli/test.cpp
   cli/top.cpp
   cli/tune.cpp
   cli/upkeep.cpp
+  cli/users.cpp
   config/condition.cpp
   config/configuration.cpp
   config/filter.cpp
@@ -39,6 +75,7 @@ add_library(segue_tools STATIC
   config/resources.cpp
   config/route.cpp
   config/router_point.cpp
+  config/services.cpp
   config/table.cpp
   config/tcp_point.cpp
   config/values.cpp
@@ -47,6 +84,7 @@ add_library(segue_tools STATIC
   doctor/system.cpp
   figures.cpp
   files.cpp
+  http/server.cpp
   load/books.cpp
   load/comparison.cpp
   load/connect.cpp
@@ -58,6 +96,10 @@ add_library(segue_tools STATIC
   load/script.cpp
   load/search.cpp
   load/socket_target.cpp
+  notify/board.cpp
+  notify/census.cpp
+  notify/watch.cpp
+  notify/webhook.cpp
   rehearsal/rehearsal.cpp
   rehearsal/stand_ins.cpp
   tuner/tuner.cpp
@@ -66,9 +108,13 @@ add_library(segue_tools STATIC
   watch/screen.cpp
 )
 segue_target(segue_tools)
-target_link_libraries(segue_tools PUBLIC segue::io segue::javascript segue::json segue::regex
-                      segue::xml nlohmann_json::nlohmann_json
-                      PRIVATE Boost::headers PkgConfig::hwloc spdlog::spdlog tomlplusplus::tomlplusplus)
+target_link_libraries(segue_tools
+  PUBLIC segue::history segue::io segue::javascript segue::json segue::regex segue::xml
+         nlohmann_json::nlohmann_json
+  PRIVATE segue_embedded Boost::headers CURL::libcurl OpenSSL::SSL PkgConfig::hwloc
+          PkgConfig::sodium spdlog::spdlog tomlplusplus::tomlplusplus)
+# Most of the time would go on the same few headers, file after file.
+set_target_properties(segue_tools PROPERTIES UNITY_BUILD ON)
 
 add_executable(segue cli/load_commands.cpp cli/main.cpp cli/operator_commands.cpp)
 segue_target(segue)

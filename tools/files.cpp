@@ -57,10 +57,15 @@ void require_writable(const std::filesystem::path& file) {
   std::error_code unknown;
   if (is_directory(file, unknown)) {
     errno = EISDIR;
-  } else if (access((exists(file, unknown) ? file : file.parent_path() / ".").c_str(), W_OK) == 0) {
+  } else if (::access((exists(file, unknown) ? file : file.parent_path() / ".").c_str(), W_OK) ==
+             0) {
     return;
   }
   throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+}
+
+void make_private_directory(const std::filesystem::path& directory) {
+  if (create_directories(directory)) permissions(directory, std::filesystem::perms::owner_all);
 }
 
 Scratch::Scratch(const std::filesystem::path& parent) {

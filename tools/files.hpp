@@ -32,6 +32,9 @@ void write_file(const std::filesystem::path& file, std::string_view bytes);
 /// Throws as `write_file` would, and changes nothing.
 void require_writable(const std::filesystem::path& file);
 
+/// With its parents, unless it is there. Only its owner can open it.
+void make_private_directory(const std::filesystem::path& directory);
+
 /// A new directory that only its owner can read, and that goes with all in it when this does.
 class Scratch {
  public:

@@ -1,17 +1,23 @@
 #!/usr/bin/env bash
 # Installs whichever of the needed Debian or Ubuntu packages are missing.
-# Usage: install-deps.sh [bench] [node] [fuzz] [lint]
-# Without any, what building and testing need.
+# Usage: install-deps.sh [test] [bench] [node] [fuzz] [lint]
+# Without any, what building needs.
 set -euo pipefail
 
 packages=(
   g++ cmake ninja-build pkg-config liburing-dev libconcurrentqueue-dev libmimalloc-dev
   libxxhash-dev libtomlplusplus-dev libcli11-dev libspdlog-dev libboost-dev nlohmann-json3-dev
   libre2-dev libhwloc-dev libsimdjson-dev libpugixml-dev libcsv-dev libjavascriptcoregtk-4.1-dev
-  libgtest-dev libgmock-dev librapidcheck-dev python3 python3-hl7 spin graphviz
+  libsqlite3-dev libsodium-dev libssl-dev libcurl4-openssl-dev
+  esbuild node-react node-react-dom node-dagre-layout libjs-chart.js
+  libgtest-dev libgmock-dev librapidcheck-dev python3
 )
 for group in "$@"; do
   case $group in
+    test)
+      packages+=(python3-hl7 spin graphviz openssl chromium chromium-driver python3-selenium
+        prometheus python3-jsonschema openapi-specification)
+      ;;
     bench)
       packages+=(libbenchmark-dev libzmq3-dev libtbb-dev libatomic-queue-dev
         libreaderwriterqueue-dev nats-server haproxy)
@@ -20,7 +26,7 @@ for group in "$@"; do
     fuzz) packages+=(clang-19 libclang-rt-19-dev) ;;
     lint) packages+=(git clang-format-19 clang-tidy-22 shellcheck mypy node-typescript) ;;
     *)
-      echo "usage: $0 [bench] [node] [fuzz] [lint]" >&2
+      echo "usage: $0 [test] [bench] [node] [fuzz] [lint]" >&2
       exit 2
       ;;
   esac
@@ -47,9 +53,9 @@ as_root apt-get update -qq
 as_root env DEBIAN_FRONTEND=noninteractive \
   apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 
-# These packages start a service. The benchmarks run their own copies, on loopback.
+# These packages start a service. Tests and benchmarks run their own copies, on loopback.
 for package in "${missing[@]}"; do
-  if [[ $package == nats-server || $package == haproxy ]] && [[ -d /run/systemd/system ]]; then
+  if [[ $package =~ ^(nats-server|haproxy|prometheus)$ ]] && [[ -d /run/systemd/system ]]; then
     as_root systemctl disable --now "$package"
   fi
 done

@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tools/install-deps.sh bench lint
+tools/install-deps.sh test bench lint
 
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
@@ -33,6 +33,7 @@ files '*.sh' '.ci/*' | xargs -0 shellcheck
 files '*.py' | xargs -0 /usr/bin/python3 -m mypy
 files '*.js' | xargs -0 -n 1 -P "$(nproc)" \
   tsc --allowJs --checkJs --strict --noEmit --target es2022 --lib es2022 --typeRoots io/script
+tsc --project tools/console
 tidy '-clang-analyzer-*'
 
 # These two checks look only at the file that is compiled.

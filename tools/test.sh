@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 preset=${1:-release}
-tools/install-deps.sh
+tools/install-deps.sh test
 cmake --preset "$preset" --log-level=WARNING
 cmake --build --preset "$preset"
 ctest --preset "$preset" --parallel "$(nproc)" "${@:2}"

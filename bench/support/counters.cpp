@@ -41,7 +41,7 @@ void show_counters(const std::string& contestant, const Engine& engine) {
 }
 
 void show_counters(const std::string& contestant, const Relay& relay) {
-  const admin::Request request{"GET", std::string(admin::api_root) + "status", ""};
+  const http::Request request{"GET", std::string(admin::api_root) + "status"};
   show(contestant, Json::parse(admin::call(relay.data_dir(), request).body));
 }
 

@@ -60,8 +60,8 @@ Label Archive::label(std::string_view name) {
   return label;
 }
 
-void Archive::write_step(Kind kind, const Step& step) {
-  log_.add(kind, step);
+void Archive::write_step(Kind kind, const Step& step, std::string_view properties) {
+  log_.add(kind, step, properties);
   catalog_.see(step.id);
   if (!news_since_ns_) news_since_ns_ = step.time_ns;
 }

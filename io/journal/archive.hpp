@@ -39,7 +39,7 @@ class Archive {
 
   Label label(std::string_view name);
   Place write_body(std::string_view body) { return log_.add(Kind::body, body); }
-  void write_step(Kind kind, const Step& step);
+  void write_step(Kind kind, const Step& step, std::string_view properties = {});
   void write_version(Kind kind, const Version& version, std::string_view properties);
   void write(Label component, const Standing& standing);
   void write(Label filter, const Sighting& sighting);

@@ -43,6 +43,7 @@ class Describer {
       case Kind::passed:
       case Kind::finished:
         add_step(fields_.take<Step>());
+        if (!fields_.rest().empty()) add_properties();
         break;
       case Kind::standing:
         add_standing();
@@ -67,6 +68,10 @@ class Describer {
   void add_content(const Place& body) {
     add("body_at", text::join(file_name(body.segment), ":", body.offset));
     add("body_bytes", body.size);
+    add_properties();
+  }
+
+  void add_properties() {
     fields_.take_properties([this](std::string_view name, std::string_view value) {
       record_.properties.emplace_back(name, value);
     });

@@ -87,6 +87,8 @@ struct Place {
   std::uint64_t offset = 0;
   Segment segment = 0;
   std::uint32_t size = 0;  ///< Of its payload.
+
+  bool operator==(const Place&) const = default;
 };
 
 /// A message's place in a queue. Its properties follow, and any `Reason`.

@@ -191,7 +191,9 @@ std::vector<QueuedMessage> Parking::read(Label queue, Shelf::Cursor& cursor) {
         !cursor.wants(archive_.slot(queue, position).id)) {
       continue;
     }
-    copies.push_back(reviver_.describe(archive_.read(queue, position)));
+    const Archive::Reading reading = archive_.read(queue, position);
+    copies.push_back(
+        reviver_.describe(reading, cursor.skips_bodies ? "" : archive_.read_body(reading.entry)));
     bytes += footprint(envelope_of(copies.back().message));
   }
   return copies;

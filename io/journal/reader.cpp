@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "io/journal/tuning.hpp"
-
 namespace segue::journal {
 
 std::string_view Reader::view(Segment segment, std::uint64_t offset, std::size_t size) {
@@ -30,7 +28,7 @@ void Reader::fill(Window& window, Segment segment, std::uint64_t offset, std::si
     window.segment = segment;
   }
   window.offset = round_down(offset);
-  const std::size_t wanted = std::max(round_up(offset + size) - window.offset, tuning::read_bytes);
+  const std::size_t wanted = std::max(round_up(offset + size) - window.offset, least_read_);
   window.bytes.reserve(wanted);
   try {
     window.size = window.file->read(window.offset, {window.bytes.data(), wanted});

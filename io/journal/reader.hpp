@@ -11,13 +11,15 @@
 #include "io/journal/disk.hpp"
 #include "io/journal/format.hpp"
 #include "io/journal/listing.hpp"
+#include "io/journal/tuning.hpp"
 
 namespace segue::journal {
 
 /// Reads segments through a few windows. A view outlasts the next read, but no more than that.
 class Reader {
  public:
-  explicit Reader(Folder& folder) noexcept : folder_(folder) {}
+  explicit Reader(Folder& folder, std::size_t least_read = tuning::read_bytes) noexcept
+      : folder_(folder), least_read_(least_read) {}
 
   /// Less than `size` where the file ends. A block that the disk cannot read is all ones.
   std::string_view view(Segment segment, std::uint64_t offset, std::size_t size);
@@ -46,6 +48,7 @@ class Reader {
   std::size_t read_around_bad_blocks(Window& window, std::size_t size);
 
   Folder& folder_;
+  const std::size_t least_read_;
   bool has_met_bad_blocks_ = false;
   std::list<Window> windows_;  // The one used last is first.
 };

@@ -21,6 +21,9 @@ struct Resident {
   /// One more than the number of its move, if that is yet to get an entry.
   std::size_t move = 0;
 
+  /// A hash of its properties as history last had them. Zero for none, and one if not known.
+  std::uint64_t recorded_properties = 1;
+
   static Resident of(const Entry& entry) noexcept {
     return {entry.origin_id, entry.arrival_ns, entry.body,
             entry.input,     entry.queue,      entry.position};

@@ -15,9 +15,9 @@ Reviver::Reviver(Archive& archive, const StoreContext& context, Clock& clock)
       input_(context.input),
       pool_(Pool::open(context.options.memory)) {}
 
-Message Reviver::revive(const Archive::Reading& reading) {
+Message Reviver::revive(const Archive::Reading& reading, std::string_view body) {
   const Entry& entry = reading.entry;
-  Message message = new_message(pool_.get(), archive_.read_body(entry));
+  Message message = new_message(pool_.get(), body);
   Envelope& envelope = envelope_of(message);
   envelope.id = entry.id;
   envelope.input = input_;
@@ -34,12 +34,12 @@ Message Reviver::revive(const Archive::Reading& reading) {
   return message;
 }
 
-QueuedMessage Reviver::describe(const Archive::Reading& reading) {
+QueuedMessage Reviver::describe(const Archive::Reading& reading, std::string_view body) {
   const Entry& entry = reading.entry;
   Fields fields(reading.rest);
   fields.skip_properties();
   Reason reason = fields.take_reason().value_or(Reason{entry.queue, "", "", ""});
-  return {.message = revive(reading),
+  return {.message = revive(reading, body),
           .component = archive_.catalog().name(reason.component),
           .filter = std::move(reason.filter),
           .cause = std::move(reason.cause),

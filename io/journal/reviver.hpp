@@ -17,14 +17,18 @@ class Reviver {
   Reviver(Archive& archive, const StoreContext& context, Clock& clock);
 
   /// With a count of router sends to itself.
-  Message revive(const Archive::Reading& reading);
-  QueuedMessage describe(const Archive::Reading& reading);
+  Message revive(const Archive::Reading& reading) {
+    return revive(reading, archive_.read_body(reading.entry));
+  }
+  QueuedMessage describe(const Archive::Reading& reading, std::string_view body);
 
   /// Makes a message share its count with the relatives that came through here lately, so that a
   /// loop cannot escape its limit by way of the disk.
   void reunite(const Message& message);
 
  private:
+  Message revive(const Archive::Reading& reading, std::string_view body);
+
   struct Release {
     void operator()(Lineage* lineage) const noexcept {
       if (let_go(lineage)) Pool::free(lineage);

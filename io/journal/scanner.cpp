@@ -8,8 +8,9 @@
 
 namespace segue::journal {
 
-Scanner::Scanner(Folder& folder, Segment segment, std::uint64_t size, std::uint64_t known_end)
-    : reader_(folder), segment_(segment), size_(size), known_end_(known_end) {}
+Scanner::Scanner(Folder& folder, Segment segment, std::uint64_t size, std::uint64_t known_end,
+                 std::uint64_t from)
+    : reader_(folder), segment_(segment), size_(size), known_end_(known_end), offset_(from) {}
 
 const Scanner::Batch* Scanner::next() {
   if (offset_ > 0 && is_blank_from(offset_)) {

@@ -9,7 +9,7 @@
 
 namespace segue::journal {
 
-/// Reads one segment from the start, batch by batch.
+/// Reads one segment, batch by batch.
 ///
 /// A batch is written only once the one before is flushed. So a bad one is damage if a later one
 /// has begun, if the segment is known to go further, or if the disk cannot read it. Otherwise it is
@@ -25,13 +25,14 @@ class Scanner {
     bool has_gap = false;  ///< Whether more than single records are unreadable.
   };
 
-  /// `known_end` is how far its batches must go, or `sealed`.
-  Scanner(Folder& folder, Segment segment, std::uint64_t size, std::uint64_t known_end);
+  /// `known_end` is how far its batches must go, or `sealed`. One must begin at `from`.
+  Scanner(Folder& folder, Segment segment, std::uint64_t size, std::uint64_t known_end,
+          std::uint64_t from = 0);
 
   /// Null at the end. Throws if the segment is of a later format.
   const Batch* next();
 
-  // Once it has ended:
+  // So far:
   [[nodiscard]] std::uint64_t end() const noexcept { return offset_; }
   [[nodiscard]] const BatchHeader& last_header() const noexcept { return last_; }
   [[nodiscard]] const std::optional<Damage>& torn() const noexcept { return torn_; }
@@ -49,7 +50,7 @@ class Scanner {
   const Segment segment_;
   const std::uint64_t size_;
   const std::uint64_t known_end_;
-  std::uint64_t offset_ = 0;
+  std::uint64_t offset_;
   std::optional<std::uint64_t> salt_;
   BatchHeader last_;
   Batch batch_;

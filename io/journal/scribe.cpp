@@ -6,6 +6,13 @@
 #include "kernel/routing/loop_guard.hpp"
 
 namespace segue::journal {
+namespace {
+
+std::uint64_t hash_of_properties(std::string_view written) noexcept {
+  return written.size() == sizeof(std::uint32_t) ? 0 : std::hash<std::string_view>()(written);
+}
+
+}  // namespace
 
 void Scribe::take(Page& page) {
   for (Request* request : page.recalled) parking_.recall(*request);
@@ -36,13 +43,15 @@ void Scribe::take(Note& note) {
       const Resident& parent = residents_.at(note.detail);
       Resident& child =
           residents_[note.id] = {parent.origin_id, parent.arrival_ns, parent.body, parent.input};
+      child.recorded_properties = parent.recorded_properties;
       return make(Kind::derived, note, child, static_cast<bool>(note.content));
     }
     case Note::Kind::changed:
       return make(Kind::changed, note, residents_.at(note.id), note.detail != 0);
     case Note::Kind::queued: {
       Resident& resident = residents_.at(note.id);
-      archive_.write_step(Kind::passed, {note.id, note.time_ns, note.label});
+      archive_.write_step(Kind::passed, {note.id, note.time_ns, note.label},
+                          properties_if_changed(note.content, resident));
       leave(resident);
       moves_.push_back({&resident, &note, nullptr});
       resident.move = moves_.size();
@@ -74,6 +83,15 @@ void Scribe::make(Kind kind, const Note& note, Resident& resident, bool has_new_
                           .parent_id = kind == Kind::derived ? note.detail : 0,
                           .body = resident.body},
                          properties_of(note.content));
+  if (note.content) resident.recorded_properties = hash_of_properties(scratch_);
+}
+
+// Routers, error connectors and operators change them without a note.
+std::string_view Scribe::properties_if_changed(const Message& message, Resident& resident) {
+  if (!message && resident.recorded_properties == 0) return {};
+  const std::uint64_t hash = hash_of_properties(properties_of(message));
+  if (std::exchange(resident.recorded_properties, hash) == hash) return {};
+  return scratch_;
 }
 
 void Scribe::leave(Resident& resident) {

@@ -39,6 +39,7 @@ class Scribe {
   void edit(const Note& note);
   void write_entry(const Note& queued, Resident& resident);
   std::string& properties_of(const Message& message);
+  std::string_view properties_if_changed(const Message& message, Resident& resident);
 
   Archive& archive_;
   Residents& residents_;

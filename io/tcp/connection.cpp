@@ -10,6 +10,11 @@ Connection::Connection(Component& point, const io::Framer& framer, io::Socket::H
   socket_->receive();
 }
 
+ConnectionStatus Connection::status() const {
+  const Clock& clock = point_.worker().clock();
+  return {peer(), clock.duration(clock.last() - opened_), held(), is_at_gate()};
+}
+
 void Connection::pass_over(const io::Cut& cut) {
   if (cut.kind == io::Cut::Kind::abandoned) {
     point_.wire().broken_frames.add();

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include <segue/text.hpp>
 
@@ -31,8 +32,11 @@ class Connection : protected io::Socket::Handler {
   [[nodiscard]] std::string peer() const { return peer_.to_string(); }
   [[nodiscard]] std::size_t held() const noexcept { return reader_.held(); }
   [[nodiscard]] bool has_had_noise() const noexcept { return noise_warning_.has_ever_begun(); }
+  [[nodiscard]] ConnectionStatus status() const;
 
  protected:
+  [[nodiscard]] virtual bool is_at_gate() const noexcept { return false; }
+
   Connection(Component& point, const io::Framer& framer, io::Socket::Handle socket,
              const io::Address& peer);
 
@@ -63,6 +67,7 @@ class Connection : protected io::Socket::Handler {
   QuietPeriod noise_warning_{warning_interval};
   QuietPeriod abandoned_warning_{warning_interval};
   io::Address peer_;
+  Ticks opened_ = point_.worker().clock().last();
 };
 
 /// A point's connections, oldest first. One that has closed may still be running, so it is
@@ -91,6 +96,12 @@ class Connections {
   }
 
   [[nodiscard]] bool empty() const noexcept { return open_.empty(); }
+
+  [[nodiscard]] std::vector<ConnectionStatus> status() const {
+    std::vector<ConnectionStatus> all;
+    for (const Member& member : open_) all.push_back(member.status());
+    return all;
+  }
 
  private:
   std::list<Member> open_;

@@ -55,6 +55,7 @@ class Inbound final : public Connection,
   void on_flushed(std::uint64_t bytes) override;
   [[nodiscard]] bool is_stalled() const override;
   void evict() override;
+  [[nodiscard]] bool is_at_gate() const noexcept override { return phase_ == Phase::at_gate; }
 
   [[nodiscard]] Connection& connection() noexcept override { return *this; }
   void hang_up(const std::string& failure) override;

@@ -88,6 +88,7 @@ Drivers make_drivers(Options options, Side side, Mode mode) {
               [=](Output& output, InputDriver* input) {
                 return make_output(output, static_cast<TcpInput*>(input), side, mode, options);
               },
+          .address = options.address,
           .problems = problems_of(options, side, mode),
           .acknowledges = options.ack != Ack::none || mode == Mode::in_out,
           .identity = identity_of(options, side)};

@@ -27,6 +27,9 @@ class TcpInput final : public InputDriver {
   void close() override;
   [[nodiscard]] bool is_closing() const override { return !connections_.empty(); }
   [[nodiscard]] bool is_starting() const override { return endpoint_->is_starting(); }
+  [[nodiscard]] std::vector<ConnectionStatus> connections() const override {
+    return connections_.status();
+  }
 
   bool wind_down() override;
 

@@ -17,6 +17,9 @@ class TcpOutput final : public Sender {
   void start() override;
   void stop() override;
   [[nodiscard]] bool is_starting() const override { return endpoint_->is_starting(); }
+  [[nodiscard]] std::vector<ConnectionStatus> connections() const override {
+    return connections_.status();
+  }
 
  private:
   class Outbound final : public Connection, public Link {

@@ -92,6 +92,7 @@ Named* Assembly::recall(ComponentKind kind, std::string_view name) {
 
 ComponentStatus Assembly::status_of(const Named& named) const {
   ComponentStatus status{.name = named.name(),
+                         .kind = named.kind,
                          .state = named.planned.usable ? State::running : State::skipped,
                          .admitted = named.earlier.admitted,
                          .traffic = named.earlier.traffic,

@@ -110,10 +110,11 @@ Store* Engine::Core::open_store() {
       each->mailbox()->post([this, &each] { halt_all(holdings(*each)); });
     }
   };
+  commons.stored_input = commons.add_input("", boundless, workers[0]->mailbox()->bell());
   commons.store = open({.options = commons.options,
                         .workers = workers.size(),
                         .cpus = commons.unpinned_cpus,
-                        .input = commons.add_input("", boundless, workers[0]->mailbox()->bell()),
+                        .input = commons.stored_input,
                         .report = tell,
                         .wake_workers = wake,
                         .halt_workers = halt});

@@ -52,7 +52,8 @@ bool matches(const QueuedMessage& entry, const Selection& selection) {
          entry.message.body().find(selection.body_contains) != std::string_view::npos &&
          std::ranges::all_of(
              selection.properties,
-             [&](const auto& wanted) { return has_value(entry.message, wanted); });
+             [&](const auto& wanted) { return has_value(entry.message, wanted); }) &&
+         (!selection.accepts || selection.accepts(entry));
 }
 
 Orphan* find_orphan(std::deque<Orphan>& orphans, std::string_view name) {
@@ -167,8 +168,9 @@ void Queue::Desk::walk(const Selection& selection, Purpose purpose,
   std::size_t wanted = ids.empty() ? selection.limit : std::min(selection.limit, ids.size());
   for (std::uint64_t index = selection.from >> drawer_shift; index < all.size(); ++index) {
     const std::uint64_t base = index << drawer_shift;
-    Shelf::Cursor cursor{std::max(selection.from, base) - base, ends[index], ids,
-                         purpose == Purpose::changing};
+    Shelf::Cursor cursor{
+        std::max(selection.from, base) - base, ends[index], ids, purpose == Purpose::changing,
+        purpose == Purpose::reading && selection.skips_bodies && selection.body_contains.empty()};
     while (wanted > 0 && cursor.next < cursor.end) {
       std::vector<QueuedMessage> page = all[index].shelf->read(cursor);
       std::erase_if(page, is_unwanted);

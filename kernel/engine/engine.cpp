@@ -8,6 +8,7 @@
 
 #include "kernel/engine/core.hpp"
 #include "kernel/engine/desk.hpp"
+#include "kernel/engine/drawing.hpp"
 #include "kernel/engine/reload.hpp"
 #include "kernel/engine/steering.hpp"
 #include "kernel/host/inlet.hpp"
@@ -150,6 +151,19 @@ std::vector<std::string> Engine::uses(std::string_view point) const {
   const std::shared_ptr<Assembly> assembly = core_->assembly();
   names::take_kind(point);
   return assembly->uses_of(assembly->find_point(point));
+}
+
+std::vector<ConnectionStatus> Engine::connections(std::string_view point) const {
+  forbid_on_worker("Engine::connections");
+  return steering::connections(*core_, point);
+}
+
+Graph Engine::graph() const { return Drawing(core_->assembly()->plan).graph; }
+
+MessageId Engine::inject(std::string_view component, Direction direction, std::string_view body,
+                         std::span<const Property> properties) {
+  forbid_on_worker("Engine::inject");
+  return steering::inject(*core_, component, direction, body, properties);
 }
 
 Queue Engine::errors() const { return Queue(Queue::Desk::of(*core_, core_->commons.errors)); }

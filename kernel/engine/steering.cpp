@@ -11,6 +11,9 @@
 namespace segue::steering {
 namespace {
 
+/// How long a mere look waits for a worker.
+constexpr std::chrono::seconds glance{2};
+
 /// An operator's turn with one component, during which there is no reload and no stop.
 struct Turn {
   Turn(Engine::Core& core, std::string_view name)
@@ -99,6 +102,55 @@ void set_priority(Engine::Core& core, std::string_view name, Priority priority) 
     turn.named.priority = priority;
     turn.assembly.apply_priorities(core.crew.workers());
   });
+}
+
+std::vector<ConnectionStatus> connections(Engine::Core& core, std::string_view name) {
+  const auto running = core.keep_running();
+  const std::shared_ptr<Assembly> assembly = core.assembly();
+  names::take_kind(name);
+  const Named& point = assembly->find_point(name);
+  if (assembly->plan.points[point.index].is_router || point.parts().empty()) return {};
+  // Shared, as the job may outlast the wait for it.
+  const auto found = std::make_shared<std::vector<ConnectionStatus>>();
+  const auto list = [assembly, found, part = point.parts().back()](const Worker& worker) {
+    if (&worker == &part->worker()) *found = part->connections();
+    return true;
+  };
+  if (core.crew.ask_all(list, deadline_after(glance))) return *found;
+  throw std::runtime_error("a worker is held up in a filter or callback");
+}
+
+MessageId inject(Engine::Core& core, std::string_view name, Direction direction,
+                 std::string_view body, std::span<const Property> properties) {
+  if (core.store == nullptr) throw std::logic_error("only an engine with a store can do this");
+  const Turn turn(core, name);
+  const Named& named = turn.named;
+  const bool goes_in = named.input && (direction == Direction::in || named.lines.empty());
+  const std::vector<Stage*> stages = goes_in ? named.onward : named.entrances();
+  if (stages.empty()) throw std::invalid_argument(named.name() + " is not attached to any route");
+  if (core.store->state() != StoreState::working || !core.store->can_fit(body.size())) {
+    throw std::runtime_error("the disk is nearly full, so nothing was sent");
+  }
+  Message message = new_message(nullptr, body);
+  for (const auto& [key, value] : properties) message.add(key, value);
+
+  MessageId id = 0;
+  core.require_answers();
+  core.crew.ask_all([&](Worker& worker) {
+    if (&worker != &stages[0]->worker()) return true;
+    Envelope& envelope = envelope_of(message);
+    envelope.id = id = worker.next_id();
+    envelope.input = core.commons.stored_input;
+    envelope.arrival_ns = worker.arrival_ns();
+    worker.ledger().charge(envelope);
+    Batch one(std::move(message));
+    worker.recorder()->admitted(goes_in ? named.input->label() : stages[0]->label(), one);
+    worker.hand_to_each(stages, std::move(one));
+    return true;
+  });
+  if (core.flush(Track::main, deadline_after(Engine::Core::patience))) return id;
+  throw std::runtime_error(
+      text::join("the disk is full or does not answer, so message ", id, " is not yet safe"));
 }
 
 }  // namespace segue::steering

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include <segue/declarations.hpp>
 #include <segue/perf/counters.hpp>
@@ -66,6 +67,9 @@ class Component {
 
   /// See `Driver::is_starting`.
   [[nodiscard]] virtual bool is_starting() const { return false; }
+
+  /// See `Driver::connections`.
+  [[nodiscard]] virtual std::vector<ConnectionStatus> connections() const { return {}; }
 
   /// Begins nothing new until it is next started. Returns whether a stop would now cut nothing off.
   virtual bool wind_down() { return true; }

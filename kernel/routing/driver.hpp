@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
+
+#include <segue/status.hpp>
 
 namespace segue {
 
 class Component;
 class Batch;
-struct ComponentStatus;
 
 /// What makes a point a TCP server, an inlet or a router. It is constructed before its worker runs
 /// and destroyed after; everything in between happens on that worker.
@@ -20,6 +22,9 @@ class Driver {
 
   /// Whether, since `start`, it has yet to listen or to try to connect.
   [[nodiscard]] virtual bool is_starting() const { return false; }
+
+  /// Those that are open, oldest first. A point that has an input is asked there.
+  [[nodiscard]] virtual std::vector<ConnectionStatus> connections() const { return {}; }
 
   /// The last call on the worker: let go of all I/O now.
   virtual void close() {}

@@ -60,6 +60,9 @@ class Input final : public Component, private Poller {
   [[nodiscard]] InputDriver* driver() const noexcept { return driver_.get(); }
   [[nodiscard]] bool is_starting() const override { return is_running() && driver_->is_starting(); }
   [[nodiscard]] bool is_closing() const override { return driver_ && driver_->is_closing(); }
+  [[nodiscard]] std::vector<ConnectionStatus> connections() const override {
+    return driver_ ? driver_->connections() : std::vector<ConnectionStatus>();
+  }
   void close() override {
     if (driver_) driver_->close();
   }

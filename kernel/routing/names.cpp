@@ -28,6 +28,10 @@ std::string absolute(std::string_view locker, std::string_view reference) {
   return path.starts_with('#') ? path : "#" + std::string(text::trim(locker)) + "/" + path;
 }
 
+std::string_view locker_of(std::string_view name) noexcept {
+  return name.empty() ? name : name.substr(1, name.find('/') - 1);
+}
+
 std::string_view prefix_of(ComponentKind kind) noexcept {
   return kind == ComponentKind::route ? "route:" : "point:";
 }

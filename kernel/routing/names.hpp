@@ -17,6 +17,9 @@ std::string folded(std::string_view reference);
 /// `#Locker/Folder/Name`, for a reference made from within `locker`.
 std::string absolute(std::string_view locker, std::string_view reference);
 
+/// The locker of an absolute name.
+std::string_view locker_of(std::string_view name) noexcept;
+
 /// Takes any `route:` or `point:` from the front of a reference.
 std::optional<ComponentKind> take_kind(std::string_view& reference) noexcept;
 std::string_view prefix_of(ComponentKind kind) noexcept;

@@ -69,6 +69,9 @@ class Output final : public Stage {
   [[nodiscard]] bool is_starting() const override { return is_running() && driver_->is_starting(); }
   bool stop_taking_requests() { return !is_running() || driver_->stop_taking_requests(); }
   bool wind_down() override;
+  [[nodiscard]] std::vector<ConnectionStatus> connections() const override {
+    return driver_ ? driver_->connections() : std::vector<ConnectionStatus>();
+  }
   void close() override {
     if (driver_) driver_->close();
   }

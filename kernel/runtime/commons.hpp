@@ -54,6 +54,7 @@ struct Commons {
   Budgets budgets;
   std::vector<std::optional<Key>> sieves;  ///< See `Input::declare_sieve`.
   std::vector<std::string> input_names;
+  std::uint16_t stored_input = 0;  ///< Of messages that come from a store or an operator.
 
   /// A stop has waited long enough by then, and a filter that can put off its call should.
   std::atomic<std::chrono::steady_clock::time_point> patience_ends{

@@ -24,6 +24,7 @@ class Shelf {
     std::uint64_t end;
     const std::unordered_set<MessageId>& ids;  ///< Unless empty, all others are skipped.
     bool only_parked;
+    bool skips_bodies;
 
     [[nodiscard]] bool wants(MessageId id) const { return ids.empty() || ids.contains(id); }
   };

@@ -1,72 +1,110 @@
 #include "tools/admin/api.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 
 #include <segue/text.hpp>
 
-#include "tools/admin/operations.hpp"
+#include "tools/admin/metrics.hpp"
+#include "tools/admin/openapi.hpp"
 
 namespace segue::admin {
 namespace {
 
-/// A request is an object of lists at the most.
-constexpr int deepest = 4;
+struct Outcome {
+  unsigned status = 200;
+  Json answer{};
+};
+
+Outcome failure(unsigned status, const std::string& why) { return {status, {{"error", why}}}; }
+
+/// The nearest name could be in any locker.
+std::string without_hint(const std::string& why) {
+  return why.substr(0, why.find("; did you mean"));
+}
+
+Outcome attempt(const Operation& operation, const Call& call) {
+  try {
+    if (operation.audit == Audit::change && call.caller.rights.anywhere() < Right::operate) {
+      throw Forbidden("you may not operate any locker");
+    }
+    return {.answer = operation.run(call)};
+  } catch (const Forbidden& error) {
+    return failure(403, error.what());
+  } catch (const SetupError& error) {
+    return {422,
+            {{"error", "the configuration has problems, so nothing was changed"},
+             {"problems", to_json(error.problems())}}};
+  } catch (const Json::exception& error) {
+    return failure(400, error.what());
+  } catch (const std::invalid_argument& error) {
+    return failure(400, call.sees_all() ? error.what() : without_hint(error.what()));
+  } catch (const std::logic_error& error) {
+    return failure(409, error.what());
+  } catch (const std::exception& error) {
+    return failure(500, call.sees_all() ? error.what() : without_hint(error.what()));
+  }
+}
+
+Json details_of(Json request, const Outcome& outcome) {
+  if (request.contains("body")) {
+    request["body"] = text::size(request["body"].get_ref<const std::string&>().size());
+  }
+  Json details{{"request", std::move(request)}, {"status", outcome.status}};
+  for (const char* field : {"count", "new_id"}) {
+    if (outcome.answer.contains(field)) details[field] = outcome.answer[field];
+  }
+  return details;
+}
+
+http::Response perform(const Service& service, const Caller& caller, const http::Request& request) {
+  const auto found = request.path.starts_with(api_root)
+                         ? operations().find(request.path.substr(api_root.size()))
+                         : operations().end();
+  if (found == operations().end())
+    return refusal(404, "there is nothing at " + text::quote(request.path));
+  const auto& [action, operation] = *found;
+  if (request.method != operation.method)
+    return refusal(405, text::join("this takes ", operation.method));
+
+  Json fields = parse_request(request.body, operation.required, operation.optional);
+  const Outcome outcome = attempt(operation, {service, caller, fields});
+  if (operation.audit != Audit::none) {
+    service.audit.record(operation.audit, caller, action, details_of(std::move(fields), outcome));
+  }
+  return {outcome.status, to_line(outcome.answer) + "\n"};
+}
+
+}  // namespace
 
 const Operations& operations() {
   static const Operations all = [] {
     Operations gathered;
     add_engine_operations(gathered);
+    add_message_operations(gathered);
     add_queue_operations(gathered);
+    add_view_operations(gathered);
     return gathered;
   }();
   return all;
 }
 
-Response refusal(unsigned status, const std::string& why) {
-  return {status, to_line({{"error", why}})};
+http::Response refusal(unsigned status, const std::string& why) {
+  return {status, to_line({{"error", why}}) + "\n"};
 }
 
-Json parse(const std::string& body, const Operation& operation) {
-  const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > deepest) throw std::invalid_argument("the request is nested too deeply");
-    return true;
-  };
-  Json request = body.empty() ? Json::object() : Json::parse(body, limit_depth);
-  if (!request.is_object()) throw std::invalid_argument("the request must be a JSON object");
-  for (const auto& [field, value] : request.items()) {
-    if (std::ranges::count(operation.fields, field) == 0) {
-      throw std::invalid_argument("there is no field " + text::quote(field) +
-                                  suggest(field, operation.fields));
-    }
-  }
-  return request;
-}
-
-}  // namespace
-
-Response handle(const Service& service, const Request& request) {
-  const auto found = request.target.starts_with(api_root)
-                         ? operations().find(request.target.substr(api_root.size()))
-                         : operations().end();
-  if (found == operations().end()) {
-    return refusal(404, "there is nothing at " + text::quote(request.target));
-  }
-  const Operation& operation = found->second;
-  if (request.method != operation.method) {
-    return refusal(405, text::join("this takes ", operation.method));
-  }
+http::Response handle(const Service& service, const Caller& caller, const http::Request& request) {
   try {
-    return {.body = to_line(operation.run(service, parse(request.body, operation)))};
-  } catch (const SetupError& error) {
-    return {422, to_line({{"error", "the configuration has problems, so nothing was changed"},
-                          {"problems", to_json(error.problems())}})};
-  } catch (const Json::exception& error) {
-    return refusal(400, error.what());
+    if (request.method == "GET" && request.path == "/metrics") {
+      return {200, metrics({service, caller, Json()}), "text/plain; version=0.0.4; charset=utf-8"};
+    }
+    if (request.method == "GET" && request.path == text::join(api_root, "openapi.json")) {
+      return {200, openapi_document()};
+    }
+    return perform(service, caller, request);
   } catch (const std::invalid_argument& error) {
     return refusal(400, error.what());
-  } catch (const std::logic_error& error) {
-    return refusal(409, error.what());
+  } catch (const Json::exception& error) {
+    return refusal(400, error.what());
   } catch (const std::exception& error) {
     return refusal(500, error.what());
   }

@@ -1,37 +1,61 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <segue/engine.hpp>
+#include <segue/history.hpp>
+
+#include "tools/access/rights.hpp"
+#include "tools/http/message.hpp"
+
+namespace segue::config {
+class Profiles;
+}
+namespace segue::notify {
+class Board;
+class Census;
+}  // namespace segue::notify
 
 /// Everything that an operator can do to a running engine, as JSON over HTTP. docs/api.md lists it.
 namespace segue::admin {
 
+class AuditLog;
+
 inline constexpr std::string_view api_root = "/api/v1/";
 
-struct Request {
-  std::string method;
-  std::string target;
-  std::string body;
-};
+/// Enough for the largest body, however it is escaped.
+inline constexpr std::uint64_t largest_transfer = 8 * max_message_bytes;
 
-struct Response {
-  unsigned status = 200;
-  std::string body;  ///< An object, which has `error` unless the status is 200.
-};
-
-/// A running engine, and what only the program that runs it can do.
+/// A running engine, and what the program keeps beside it.
 struct Service {
   Engine& engine;
+  const history::Index* index;  ///< Null if there is none.
+  const notify::Board& board;
+  notify::Census& census;
+  AuditLog& audit;
+  std::function<std::shared_ptr<const config::Profiles>()> profiles;
 
   /// Reads the configuration again, and returns its warnings. Throws `SetupError`.
   std::function<std::vector<Problem>()> reload;
 };
 
+struct Caller {
+  std::string user{};  ///< Empty for the owner of the data directory.
+  std::string from{};
+  access::Rights rights{};
+
+  static Caller owner(std::string from);
+};
+
 /// For any thread.
-Response handle(const Service& service, const Request& request);
+http::Response handle(const Service& service, const Caller& caller, const http::Request& request);
+
+/// An object whose `error` says why.
+http::Response refusal(unsigned status, const std::string& why);
 
 }  // namespace segue::admin

@@ -1,29 +1,26 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <memory>
 #include <stdexcept>
 
+#include "io/reactor/descriptor.hpp"
 #include "tools/admin/api.hpp"
+#include "tools/http/server.hpp"
 
-/// HTTP over a socket in the data directory, which only its owner can open.
+/// The API over a socket in the data directory. Only its owner can open it, and may do everything.
 namespace segue::admin {
 
-/// Serves each connection on a thread of its own, until it is destroyed.
 class ControlServer {
  public:
-  using Handler = std::function<Response(const Request&)>;
-
   /// Throws if another engine has the directory, or the socket cannot be made.
-  ControlServer(const std::filesystem::path& data_dir, Handler handler);
+  ControlServer(const std::filesystem::path& data_dir, const Service& service);
   ControlServer(const ControlServer&) = delete;
   ControlServer& operator=(const ControlServer&) = delete;
   ~ControlServer();
 
  private:
-  class State;
-  std::unique_ptr<State> state_;
+  io::Descriptor directory_;
+  http::Server server_;
 };
 
 class NotRunning : public std::runtime_error {
@@ -32,6 +29,6 @@ class NotRunning : public std::runtime_error {
 };
 
 /// Throws `NotRunning` if no engine listens there.
-Response call(const std::filesystem::path& data_dir, const Request& request);
+http::Response call(const std::filesystem::path& data_dir, const http::Request& request);
 
 }  // namespace segue::admin

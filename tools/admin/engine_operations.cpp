@@ -22,32 +22,33 @@ T choose(const Json& request, const char* field, const config::Keywords<T>& keyw
   throw std::invalid_argument(text::join(field, " must be one of ", choices));
 }
 
-Json status(const Service& service, const Json& /*request*/) {
-  return describe(Reading(service.engine));
-}
-
-Json start(const Service& service, const Json& request) {
-  const auto name = request.at("name").get<std::string>();
-  service.engine.start(name, request.value("skip", false) ? Unresolved::skip : Unresolved::refuse);
-  return describe(service.engine.status(name));
-}
-
-Json stop(const Service& service, const Json& request) {
-  const auto name = request.at("name").get<std::string>();
-  service.engine.stop(name);
-  return describe(service.engine.status(name));
-}
-
-/// With its kind in front, in case a route and a point share it.
-std::string name_in(const Json& request, const std::string& kind) {
-  const auto name = request.at("name").get<std::string>();
-  return name.starts_with(kind) ? name : kind + name;
-}
-
-Json set_throttle(const Service& service, const Json& request) {
-  if (!request.at("messages").is_number_integer()) {
-    throw std::invalid_argument("messages must be a whole number");
+Json status(const Call& call) {
+  Reading reading(call.engine());
+  reading.status = call.narrow(std::move(reading.status));
+  Json answer = describe(reading);
+  if (Json& engine = answer["engine"]; !call.sees_all()) {
+    engine.erase("workers");
+    if (engine.contains("journal")) engine["journal"] = {{"state", engine["journal"]["state"]}};
   }
+  return answer;
+}
+
+Json start(const Call& call) {
+  const std::string name = call.name("name", Right::operate);
+  call.engine().start(name,
+                      call.request.value("skip", false) ? Unresolved::skip : Unresolved::refuse);
+  return describe(call.engine().status(name));
+}
+
+Json stop(const Call& call) {
+  const std::string name = call.name("name", Right::operate);
+  call.engine().stop(name);
+  return describe(call.engine().status(name));
+}
+
+Json set_throttle(const Call& call) {
+  const std::string name = call.name("name", Right::operate, ComponentKind::point);
+  const Json& request = call.request;
   ThrottleOptions throttle{.messages = request.at("messages").get<std::int64_t>()};
   if (throttle.messages != ThrottleOptions::unlimited) {
     const auto per = config::parse_duration(request.value("per", ""));
@@ -58,47 +59,58 @@ Json set_throttle(const Service& service, const Json& request) {
     throttle.behavior = choose(request, "behavior", config::behaviors());
   }
   if (request.value("per_connection", false)) throttle.scope = ThrottleScope::connection;
-  const std::string name = name_in(request, "point:");
-  service.engine.set_throttle(
+  call.engine().set_throttle(
       name,
       choose<Direction>(request, "direction", {{"in", Direction::in}, {"out", Direction::out}}),
       throttle);
-  return describe(service.engine.status(name));
+  return describe(call.engine().status(name));
 }
 
-Json set_priority(const Service& service, const Json& request) {
-  const std::string name = name_in(request, "route:");
-  service.engine.set_priority(name, choose(request, "priority", config::priorities()));
-  return describe(service.engine.status(name));
+Json set_priority(const Call& call) {
+  const std::string name = call.name("name", Right::operate, ComponentKind::route);
+  call.engine().set_priority(name, choose(call.request, "priority", config::priorities()));
+  return describe(call.engine().status(name));
 }
 
-Json uses(const Service& service, const Json& request) {
-  return {{"routes", service.engine.uses(request.at("name").get<std::string>())}};
+Json reload(const Call& call) {
+  call.require_everywhere(Right::operate);
+  return {{"warnings", to_json(call.service.reload())}};
 }
 
-Json reload(const Service& service, const Json& /*request*/) {
-  return {{"warnings", to_json(service.reload())}};
-}
-
-Json backup(const Service& service, const Json& request) {
-  const std::filesystem::path directory = request.at("directory").get<std::string>();
+Json backup(const Call& call) {
+  if (!call.caller.user.empty())
+    throw Forbidden("this writes files, so it takes the control socket");
+  const std::filesystem::path directory = call.request.at("directory").get<std::string>();
   if (directory.is_relative()) throw std::invalid_argument("directory must be an absolute path");
-  service.engine.backup(directory);
+  call.engine().backup(directory);
   return Json::object();
 }
 
 }  // namespace
 
 void add_engine_operations(Operations& operations) {
-  operations["status"] = {"GET", {}, status};
-  operations["start"] = {"POST", {"name", "skip"}, start};
-  operations["stop"] = {"POST", {"name"}, stop};
-  operations["throttle"] = {
-      "POST", {"name", "direction", "messages", "per", "behavior", "per_connection"}, set_throttle};
-  operations["priority"] = {"POST", {"name", "priority"}, set_priority};
-  operations["uses"] = {"POST", {"name"}, uses};
-  operations["reload"] = {"POST", {}, reload};
-  operations["backup"] = {"POST", {"directory"}, backup};
+  operations["status"] = {
+      .summary = "Every state and counter", .run = status, .answer = "Status", .method = "GET"};
+  operations["start"] = {
+      "Start a route or point", start, "Component", Audit::change, {"name"}, {"skip"}};
+  operations["stop"] = {"Stop a route or point", stop, "Component", Audit::change, {"name"}};
+  operations["throttle"] = {"Change a point's throttle until the next reload",
+                            set_throttle,
+                            "Component",
+                            Audit::change,
+                            {"name", "direction", "messages"},
+                            {"per", "behavior", "per_connection"}};
+  operations["priority"] = {"Change a route's priority until the next reload",
+                            set_priority,
+                            "Component",
+                            Audit::change,
+                            {"name", "priority"}};
+  operations["reload"] = {"Apply the changed configuration", reload, "Warnings", Audit::change};
+  operations["backup"] = {"Copy the journal; on the control socket only",
+                          backup,
+                          "Nothing",
+                          Audit::change,
+                          {"directory"}};
 }
 
 }  // namespace segue::admin

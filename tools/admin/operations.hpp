@@ -1,29 +1,41 @@
 #pragma once
 
 #include <functional>
-#include <initializer_list>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "tools/admin/api.hpp"
-#include "tools/admin/json.hpp"
+#include "tools/admin/audit.hpp"
+#include "tools/admin/call.hpp"
 
 namespace segue::admin {
 
-struct Operation {
-  std::string_view method;
+using FieldNames = std::vector<std::string_view>;
 
-  /// Any other is refused, as a misspelt filter would select too much.
-  std::vector<std::string_view> fields;
-  std::function<Json(const Service&, const Json& request)> run;
+/// Both the server and its OpenAPI document are made from these. openapi.json has the schemas that
+/// they name.
+struct Operation {
+  std::string summary;
+  std::function<Json(const Call&)> run;
+  std::string_view answer;
+  Audit audit = Audit::none;
+
+  // Any other field is refused, as a misspelt filter would select too much.
+  FieldNames required{};
+  FieldNames optional{};
+
+  std::string_view method = "POST";
 };
 
 /// By their paths below the root.
 using Operations = std::map<std::string, Operation, std::less<>>;
 
+const Operations& operations();
+
 void add_engine_operations(Operations& operations);
+void add_message_operations(Operations& operations);
 void add_queue_operations(Operations& operations);
+void add_view_operations(Operations& operations);
 
 }  // namespace segue::admin

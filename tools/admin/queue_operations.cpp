@@ -1,54 +1,43 @@
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <stdexcept>
 
+#include <segue/charset.hpp>
 #include <segue/text.hpp>
 
+#include "tools/admin/criteria.hpp"
 #include "tools/admin/operations.hpp"
-#include "tools/config/values.hpp"
 
 namespace segue::admin {
 namespace {
 
-using Lists = std::map<std::string, std::vector<std::string>>;
-
 constexpr std::size_t usual_page = 100;
 constexpr std::size_t largest_page = 10'000;
 
-constexpr std::array<std::string_view, 7> criteria{"ids",        "component",  "cause",     "text",
-                                                   "properties", "newer_than", "older_than"};
+constexpr std::array<std::string_view, 9> criteria{"ids",    "component",  "cause",
+                                                   "text",   "properties", "since",
+                                                   "before", "newer_than", "older_than"};
 
-// As strings, since JavaScript's numbers cannot hold them.
-MessageId id_of(const Json& value) {
-  const auto written = value.get<std::string>();
-  MessageId id = 0;
-  const auto [stop, error] = std::from_chars(written.data(), written.data() + written.size(), id);
-  if (error == std::errc() && stop == written.data() + written.size()) return id;
-  throw std::invalid_argument(text::quote(written) + " is not the id of a message");
-}
-
-WallTime ago(const Json& value) {
-  const auto length = config::parse_duration(value.get<std::string>());
-  if (!length) throw std::invalid_argument("an age needs a unit, as in 30m, 2h or 7d");
-  return std::chrono::system_clock::now() - *length;
-}
-
-Selection selection_of(const Json& request) {
-  Selection selection{.component = request.value("component", ""),
-                      .cause_contains = request.value("cause", ""),
+Selection selection_of(const Call& call, Right right) {
+  const Json& request = call.request;
+  Selection selection{.cause_contains = request.value("cause", ""),
                       .body_contains = request.value("text", "")};
+  if (!request.value("component", "").empty()) selection.component = call.name("component", right);
   for (const Json& id : request.value("ids", Json::array())) selection.ids.push_back(id_of(id));
-  for (const auto& [name, values] : request.value("properties", Lists())) {
-    for (const std::string& value : values) selection.properties.emplace_back(name, value);
-  }
-  if (request.contains("newer_than")) selection.since = ago(request["newer_than"]);
-  if (request.contains("older_than")) selection.before = ago(request["older_than"]);
+  read_times_and_properties(request, selection);
+  if (call.caller.rights.everywhere() >= right) return selection;
+  selection.accepts = [&call, right](const QueuedMessage& entry) {
+    // One that is asked for by its id is not passed over in silence.
+    if (call.request.contains("ids") && call.may(Right::view, entry.component))
+      call.require(right, entry.component);
+    return call.may(right, entry.component);
+  };
   return selection;
 }
 
 /// An empty list or text, as from a script's unset variable, must not stand for every message.
-Selection selection_to_change(const Json& request) {
+Selection selection_to_change(const Call& call) {
+  const Json& request = call.request;
   const auto is_given = [&](std::string_view field) { return request.contains(field); };
   const auto is_empty = [](const Json& value) {
     return value.is_string() ? value.get_ref<const std::string&>().empty() : value.empty();
@@ -62,123 +51,190 @@ Selection selection_to_change(const Json& request) {
   if (!request.value("all", false) && std::ranges::none_of(criteria, is_given)) {
     throw std::invalid_argument("say which messages: by their ids, by a filter, or all");
   }
-  return selection_of(request);
+  return selection_of(call, Right::operate);
 }
 
-Json describe_entry(const QueuedMessage& entry) {
-  return {{"id", std::to_string(entry.message.id())},
-          {"origin_id", std::to_string(entry.message.origin_id())},
+Json describe_entry(const Call& call, const QueuedMessage& entry) {
+  const Message& message = entry.message;
+  return {{"id", std::to_string(message.id())},
+          {"origin_id", std::to_string(message.origin_id())},
           {"time", to_text(entry.time)},
-          {"arrival_time", to_text(entry.message.arrival_time())},
-          {"input", entry.input},
+          {"arrival_time", to_text(message.arrival_time())},
+          {"input", call.may(Right::view, entry.input) ? entry.input : ""},
           {"component", entry.component},
+          {"kind", to_text(entry.kind)},
           {"filter", entry.filter},
           {"cause", entry.cause},
           {"position", entry.position},
-          {"bytes", entry.message.body().size()},
-          {"properties", properties_of(entry.message)}};
+          {"bytes", message.body().size()},
+          {"headline", to_json(history::headline_of(message.body(),
+                                                    message.get(assumed_charset).value_or("")))},
+          {"properties", properties_of(message)}};
 }
 
-Json list(const Queue& queue, const Json& request) {
-  Selection selection = selection_of(request);
-  selection.from = request.value("from", std::uint64_t{0});
-  const std::size_t limit =
-      std::clamp<std::size_t>(request.value("limit", usual_page), 1, largest_page);
+Json list(const Call& call, const Queue& queue) {
+  Selection selection = selection_of(call, Right::view);
+  selection.from = call.request.value("from", std::uint64_t{0});
+  const std::size_t limit = std::min(call.request.value("limit", usual_page), largest_page);
   selection.limit = limit + 1;
   Json answer{{"messages", Json::array()}};
   queue.list(selection, [&](const QueuedMessage& entry) {
     if (answer["messages"].size() == limit) {
       answer["next"] = entry.position;
     } else {
-      answer["messages"].push_back(describe_entry(entry));
+      answer["messages"].push_back(describe_entry(call, entry));
     }
   });
   return answer;
 }
 
-Json show(const Queue& queue, const Json& request) {
-  const MessageId id = id_of(request.at("id"));
-  const std::vector<QueuedMessage> found =
-      queue.list({.ids = {id}, .from = request.value("from", std::uint64_t{0})});
+Json show(const Call& call, const Queue& queue) {
+  Selection selection = selection_of(call, Right::view);
+  selection.ids = {id_of(call.request.at("id"))};
+  selection.from = call.request.value("from", std::uint64_t{0});
+  const std::vector<QueuedMessage> found = queue.list(selection);
   if (found.empty()) {
-    throw std::invalid_argument(text::join("there is no message ", id, " in this queue"));
+    throw std::invalid_argument(
+        text::join("there is no message ", selection.ids[0], " in this queue"));
   }
-  Json answer = describe_entry(found[0]);
+  const Message& message = found[0].message;
+  Json answer = describe_entry(call, found[0]);
   answer["reply"] = found[0].reply;
-  put_body(answer, found[0].message.body());
+  if (call.request.value("decode", false)) {
+    put_text(answer, message.body(), message.get(assumed_charset).value_or(""));
+  } else {
+    put_body(answer, message.body());
+  }
   return answer;
 }
 
-std::size_t edit(Queue queue, const Json& request) {
-  const Selection selection = selection_to_change(request);
-  std::optional<std::string> body;
-  if (request.contains("body")) body = body_of(request);
-  if (body && selection.ids.size() != 1) {
+void replace_body(Message& message, const Json& request) {
+  if (request.value("encoding", "") != "text") return message.set_body(body_of(request));
+  try {
+    charset::set_text(message, request["body"].get_ref<const std::string&>());
+  } catch (const std::runtime_error& error) {
+    throw std::invalid_argument(error.what());
+  }
+}
+
+std::size_t edit(const Call& call, Queue queue) {
+  const Selection selection = selection_to_change(call);
+  const bool has_body = call.request.contains("body");
+  if (has_body && selection.ids.size() != 1) {
     throw std::invalid_argument("a new body is for one message, by its id");
   }
-  const auto set = request.value("set", Lists());
-  if (!body && set.empty()) throw std::invalid_argument("there is nothing to change");
+  const auto set = call.request.value("set", Lists());
+  if (!has_body && set.empty()) throw std::invalid_argument("there is nothing to change");
   return queue.edit(selection, [&](Message& message) {
-    if (body) message.set_body(*body);
     for (const auto& [name, values] : set) {
       const Key key(name);
       message.erase(key);
       for (const std::string& value : values) message.add(key, value);
     }
+    if (has_body) replace_body(message, call.request);  // Last, as a property can name its set.
   });
 }
 
-using FindQueue = Queue (*)(Engine&, const Json&);
+std::size_t reinject(const Call& call, Queue queue) {
+  Selection selection = selection_to_change(call);
+  if (selection.accepts) {
+    selection.accepts = [&call, accepts = selection.accepts](const QueuedMessage& entry) {
+      if (!accepts(entry)) return false;
+      if (call.may(Right::operate, entry.input)) return true;
+      throw Forbidden(text::join("message ", entry.message.id(),
+                                 " came in through a locker that you may not operate"));
+    };
+  }
+  return queue.reinject(selection);
+}
 
-void add_queue(Operations& operations, const std::string& path, FindQueue find,
-               const std::vector<std::string_view>& own_fields, const std::string& resume_as) {
-  const auto add = [&](const std::string& action, std::vector<std::string_view> fields, auto run) {
-    fields.insert(fields.end(), own_fields.begin(), own_fields.end());
-    operations[path + "/" + action] = {"POST", std::move(fields),
-                                       [find, run](const Service& service, const Json& request) {
-                                         return run(find(service.engine, request), request);
-                                       }};
-  };
-  const auto selecting = [](std::vector<std::string_view> fields) {
+std::size_t redirect(const Call& call, Queue queue) {
+  return queue.redirect(selection_to_change(call), call.name("to", Right::operate));
+}
+
+std::size_t discard(const Call& call, Queue queue) {
+  return queue.remove(selection_to_change(call));
+}
+std::size_t resume(const Call& call, Queue queue) {
+  return queue.resume(selection_to_change(call));
+}
+
+/// The operations that each of the three kinds of queue has.
+struct QueueKind {
+  Operations& operations;
+  std::string path;
+  std::string title;
+  Queue (*find)(const Call&, Right);
+  FieldNames own_fields{};
+
+  void add_all() const {
+    add("list", "list or search",
+        {{},
+         finding(Right::view, list),
+         "QueuePage",
+         Audit::look,
+         {},
+         selecting({"from", "limit"})});
+    add("show", "show one",
+        {{}, finding(Right::view, show), "QueuedContent", Audit::look, {"id"}, {"from", "decode"}});
+    add_change("edit", "change a body or properties", edit, {}, {"body", "encoding", "set"});
+    add_change("reinject", "send to the original input", reinject);
+    add_change("redirect", "send to a route or point", redirect, {"to"});
+    add_change("delete", "delete", discard);
+  }
+
+  void add_change(const char* action, const char* about, std::size_t (*change)(const Call&, Queue),
+                  FieldNames required = {}, FieldNames optional = {}) const {
+    const auto count = [change](const Call& call, const Queue& queue) {
+      return Json{{"count", change(call, queue)}};
+    };
+    optional.emplace_back("all");
+    add(action, about,
+        {{},
+         finding(Right::operate, count),
+         "Count",
+         Audit::change,
+         std::move(required),
+         selecting(std::move(optional))});
+  }
+
+  void add(const char* action, const char* about, Operation operation) const {
+    operation.summary = text::join(title, ": ", about);
+    operation.required.insert(operation.required.end(), own_fields.begin(), own_fields.end());
+    operations[path + "/" + action] = std::move(operation);
+  }
+
+  [[nodiscard]] std::function<Json(const Call&)> finding(
+      Right right, std::function<Json(const Call&, const Queue&)> run) const {
+    return [find = find, right, run = std::move(run)](const Call& call) {
+      return run(call, find(call, right));
+    };
+  }
+
+  static FieldNames selecting(FieldNames fields) {
     fields.insert(fields.end(), criteria.begin(), criteria.end());
     return fields;
-  };
-  const auto counting = [](auto change) {
-    return [change](const Queue& queue, const Json& request) {
-      return Json{{"count", change(queue, request)}};
-    };
-  };
-  const auto plain = [&](std::size_t (Queue::*action)(const Selection&)) {
-    return counting([action](Queue queue, const Json& request) {
-      return (queue.*action)(selection_to_change(request));
-    });
-  };
-  add("list", selecting({"from", "limit"}), list);
-  add("show", {"id", "from"}, show);
-  add("edit", selecting({"all", "body", "encoding", "set"}), counting(edit));
-  add("reinject", selecting({"all"}), plain(&Queue::reinject));
-  add("delete", selecting({"all"}), plain(&Queue::remove));
-  add("redirect", selecting({"all", "to"}), counting([](Queue queue, const Json& request) {
-        return queue.redirect(selection_to_change(request), request.at("to").get<std::string>());
-      }));
-  if (!resume_as.empty()) add(resume_as, selecting({"all"}), plain(&Queue::resume));
-}
+  }
+};
 
 }  // namespace
 
 void add_queue_operations(Operations& operations) {
-  add_queue(
-      operations, "errors", [](Engine& engine, const Json& /*request*/) { return engine.errors(); },
-      {}, "reprocess");
-  add_queue(
-      operations, "held", [](Engine& engine, const Json& /*request*/) { return engine.held(); }, {},
-      "release");
-  add_queue(
-      operations, "queue",
-      [](Engine& engine, const Json& request) {
-        return engine.queue(request.at("name").get<std::string>());
-      },
-      {"name"}, "");
+  const QueueKind errors{operations, "errors", "The error queue",
+                         [](const Call& call, Right /*right*/) { return call.engine().errors(); }};
+  errors.add_all();
+  errors.add_change("reprocess", "try again where they failed", resume);
+
+  const QueueKind held{operations, "held", "The hold queue",
+                       [](const Call& call, Right /*right*/) { return call.engine().held(); }};
+  held.add_all();
+  held.add_change("release", "let them go on", resume);
+
+  const auto of_component = [](const Call& call, Right right) {
+    return call.engine().queue(call.name("name", right));
+  };
+  QueueKind{operations, "queue", "The queue of a route or output", of_component, {"name"}}
+      .add_all();
 }
 
 }  // namespace segue::admin

@@ -66,16 +66,18 @@ Json summarise(const Status& status) {
 
 }  // namespace
 
+const char* to_text(State state) {
+  return word(state, {"stopped", "running", "failed", "skipped"});
+}
+
 Json describe(const Reading& reading) {
   const auto& [counts, status] = reading;
   Json answer{{"engine", summarise(status)}};
   for (const char* list : {"points", "routes", "orphans", "workers"}) answer[list] = Json::array();
   for (const ComponentStatus& point : status.points) answer["points"].push_back(describe(point));
   for (const ComponentStatus& route : status.routes) answer["routes"].push_back(describe(route));
-  for (const auto& [name, queued] : status.orphans) {
-    answer["orphans"].push_back({{"name", name}, {"queued", queued}});
-  }
-  for (std::size_t index = 0; index < counts.size(); ++index) {
+  answer["orphans"] = describe(status.orphans);
+  for (std::size_t index = 0; index < status.workers.size(); ++index) {
     answer["workers"].push_back(
         describe_worker(index, status.workers[index], counts[index], status.uptime));
   }
@@ -84,9 +86,9 @@ Json describe(const Reading& reading) {
 
 Json describe(const ComponentStatus& status) {
   Json object{{"name", status.name},
-              {"state", word(status.state, {"stopped", "running", "failed", "skipped"})},
+              {"state", to_text(status.state)},
               {"cause", status.cause},
-              {"blocker", status.blocker != 0 ? Json(std::to_string(status.blocker)) : Json()},
+              {"blocker", id_to_json(status.blocker)},
               {"worker", status.worker},
               {"priority", config::word_for(status.priority, config::priorities())},
               {"throttle_in", describe_throttle(status.throttle_in)},
@@ -104,6 +106,12 @@ Json describe(const ComponentStatus& status) {
   Json& filters = object["filters"] = Json::array();
   for (const auto& [name, calls] : status.filters) filters.push_back(describe_calls(name, calls));
   return object;
+}
+
+Json describe(const std::vector<OrphanedQueue>& orphans) {
+  Json all = Json::array();
+  for (const auto& [name, queued] : orphans) all.push_back({{"name", name}, {"queued", queued}});
+  return all;
 }
 
 Json describe(const perf::Distribution& distribution) {

@@ -16,9 +16,12 @@ struct Reading {
   Status status;
 };
 
+const char* to_text(State state);
+
 /// An object of `engine`, and the lists `points`, `routes`, `orphans` and `workers`.
 Json describe(const Reading& reading);
 Json describe(const ComponentStatus& status);
+Json describe(const std::vector<OrphanedQueue>& orphans);
 
 /// Null if it is empty.
 Json describe(const perf::Distribution& distribution);

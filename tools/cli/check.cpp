@@ -5,6 +5,7 @@
 #include <segue/graph.hpp>
 #include <segue/text.hpp>
 
+#include "kernel/routing/names.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/config/configuration.hpp"
 
@@ -40,8 +41,7 @@ std::string look_of(const Graph::Edge& edge) {
 void print_graphviz(const Graph& graph) {
   std::map<std::string, std::string> lockers;
   for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
-    const std::string& name = graph.nodes[index].name;
-    const std::string locker = name.substr(1, name.find('/') - 1);
+    const std::string_view locker = names::locker_of(graph.nodes[index].name);
     std::string& lines =
         lockers.try_emplace(text::lower(locker), "    label=" + dot_text(locker) + ";\n")
             .first->second;

@@ -104,6 +104,27 @@ struct QueueOptions {
 };
 int work_on_queue(const Target& target, const QueueOptions& options);
 
+struct MessageOptions {
+  std::map<std::string, std::string> fields;  ///< By their names in the API.
+  std::vector<std::string> properties;
+  std::size_t limit = 100;
+  std::optional<std::size_t> step;
+  bool raw = false;
+};
+int search_messages(const Target& target, const MessageOptions& options);
+int show_message(const Target& target, const MessageOptions& options);
+int resend_message(const Target& target, const MessageOptions& options);
+
+struct UserOptions {
+  std::string action;
+  std::string name;
+  std::string label;
+  std::vector<std::string> view;
+  std::vector<std::string> operate;
+  bool generate = false;
+};
+int manage_users(const Target& target, const UserOptions& options);
+
 struct DumpOptions {
   MessageId message = 0;  ///< Zero for all.
   bool bodies = false;

@@ -13,6 +13,8 @@ namespace {
 struct Arguments {
   Target target;
   QueueOptions queue;
+  MessageOptions messages;
+  UserOptions user;
   DumpOptions dump;
   ThrottleChange throttle;
   TopOptions top;
@@ -56,6 +58,11 @@ class Grammar {
     add_queue(app, "errors", "The error queue");
     add_queue(app, "held", "The hold queue");
     add_queue(app, "queue", "The queue of a route or output, which must be stopped for changes");
+    add_messages(
+        *app.add_subcommand("messages", "Search history, follow a message, or send it again")
+             ->require_subcommand(0, 1));
+    add_users(*app.add_subcommand("user", "Manage who may use the console and the API")
+                   ->require_subcommand(0, 1));
     add_journal(*app.add_subcommand("journal", "Check, read or repair the journal")
                      ->require_subcommand(0, 1));
     add(app, "backup", "Copy the journal to a new data directory, while running or not",
@@ -124,6 +131,98 @@ class Grammar {
     throttle.add_flag("--per-connection", change.per_connection, "For each connection by itself");
   }
 
+  /// An option or argument that goes to the API as it is.
+  static CLI::Option* add_field(CLI::App& command, const char* option,
+                                std::map<std::string, std::string>& fields, const char* field,
+                                const char* about) {
+    return command.add_option(option)->description(about)->type_name("TEXT")->each(
+        [&fields, field](const std::string& value) { fields[field] = value; });
+  }
+
+  static void add_times(CLI::App& command, std::map<std::string, std::string>& fields) {
+    const CLI::Validator age = requiring(is_age, "an age such as 30m, 2h or 7d");
+    add_field(command, "--newer-than", fields, "newer_than",
+              "Only those of the last 30m, 2h or the like")
+        ->check(age);
+    add_field(command, "--older-than", fields, "older_than", "Only those from before that")
+        ->check(age);
+    add_field(command, "--since", fields, "since",
+              "Only those from this time on, as 2027-01-31T08:00:00Z");
+    add_field(command, "--before", fields, "before", "Only those from before this time");
+  }
+
+  void add_messages(CLI::App& group) {
+    MessageOptions& options = given_->messages;
+    CLI::App& search = add_json(
+        add(group, "search", "List messages, the one that moved last first",
+            [](Arguments& given) { return search_messages(given.target, given.messages); }));
+    add_field(search, "VALUE", options.fields, "value",
+              "A patient's id or family name, a control id, or the value of any property");
+    add_field(search, "--component", options.fields, "component",
+              "Only those that have been at this route or point");
+    add_field(search, "--state", options.fields, "state",
+              "queued, failed, held, delivered, dropped, split, deleted, batched or left");
+    add_field(search, "--text", options.fields, "text", "Only those with this in their body");
+    add_times(search, options.fields);
+    add_assignments(search, "--property", options.properties, "Only those with this NAME=VALUE");
+    search.add_option("--limit", options.limit, "No more than this many (default 100)")
+        ->check(requiring(is_count, "a number from 1"));
+
+    CLI::App& show =
+        add_json(add(group, "show", "Show a message's path, or with --step its content",
+                     [](Arguments& given) { return show_message(given.target, given.messages); }));
+    show.add_flag("--raw", options.raw, "Print only its body, byte for byte");
+    CLI::App& resend =
+        add_json(add(group, "resend", "Send a message again, under a new id", [](Arguments& given) {
+          return resend_message(given.target, given.messages);
+        }));
+    add_field(resend, "--to", options.fields, "to", "A route or point (default: that of the step)");
+    for (CLI::App* command : {&show, &resend}) {
+      add_field(*command, "ID", options.fields, "id", "The message")
+          ->required()
+          ->check(requiring(is_id, "an id"));
+      command
+          ->add_option_function<std::size_t>(
+              "--step", [&options](std::size_t step) { options.step = step; },
+              "As it was after this step; 0 is the first")
+          ->check(requiring(is_id, "a number"));
+    }
+  }
+
+  void add_users(CLI::App& group) {
+    UserOptions& options = given_->user;
+    const auto add_user_action = [&](const std::string& action, const char* about) {
+      CLI::App& command = add(group, action, about, [action](Arguments& given) {
+        given.user.action = action;
+        return manage_users(given.target, given.user);
+      });
+      if (action != "list") command.add_option("NAME", options.name, "The user")->required();
+      return &command;
+    };
+    add_json(*add_user_action("list", "List users, with their rights and tokens"));
+    CLI::App* create = add_user_action(
+        "add", "Add a user; the password is asked for, or read from standard input");
+    for (CLI::App* command :
+         {create,
+          add_user_action("passwd", "Change a password, which ends that user's sessions")}) {
+      command->add_flag("--generate", options.generate, "Make up a password, and print it");
+    }
+    for (CLI::App* command : {create, add_user_action("rights", "Replace a user's rights")}) {
+      CLI::Option_group& rights =
+          *command->add_option_group("Rights", "Repeat them for more lockers; '*' is all");
+      rights.add_option("--view", options.view, "A locker to see")->allow_extra_args(false);
+      rights.add_option("--operate", options.operate, "A locker to see and change")
+          ->allow_extra_args(false);
+      rights.require_option(1, 2);
+    }
+    add_user_action("remove", "Remove a user, with their sessions and tokens");
+    for (CLI::App* command :
+         {add_user_action("token", "Make an API token with the user's rights, and print it"),
+          add_user_action("revoke", "Revoke an API token")}) {
+      command->add_option("LABEL", options.label, "What the token is for")->required();
+    }
+  }
+
   void add_journal(CLI::App& journal) {
     add_json(add(journal, "verify", "Check every byte, and say where any damage is",
                  [](Arguments& given) { return verify_journal(given.target); }));
@@ -158,19 +257,11 @@ class Grammar {
   }
 
   void add_filters(CLI::App& command) {
-    const auto add_filter = [&](const char* option, const char* field, const char* about) {
-      return command.add_option(option)->description(about)->type_name("TEXT")->each(
-          [given = given_, field](const std::string& value) {
-            given->queue.filters[field] = value;
-          });
-    };
-    add_filter("--component", "component", "Only those of this route or point");
-    add_filter("--cause", "cause", "Only those with this in their cause");
-    add_filter("--text", "text", "Only those with this in their body");
-    const CLI::Validator age = requiring(is_age, "an age such as 30m, 2h or 7d");
-    add_filter("--newer-than", "newer_than", "Only those that came here within this time")
-        ->check(age);
-    add_filter("--older-than", "older_than", "Only those that have been here longer")->check(age);
+    auto& filters = given_->queue.filters;
+    add_field(command, "--component", filters, "component", "Only those of this route or point");
+    add_field(command, "--cause", filters, "cause", "Only those with this in their cause");
+    add_field(command, "--text", filters, "text", "Only those with this in their body");
+    add_times(command, filters);
     add_assignments(command, "--property", given_->queue.properties,
                     "Only those with this NAME=VALUE");
   }

@@ -16,11 +16,6 @@ namespace {
 
 constexpr std::size_t page_size = 5000;
 
-std::pair<std::string, std::string> split_assignment(const std::string& written) {
-  const std::size_t equals = written.find('=');
-  return {written.substr(0, equals), written.substr(equals + 1)};
-}
-
 class QueueCommand {
  public:
   QueueCommand(const Target& target, const QueueOptions& options)
@@ -43,10 +38,7 @@ class QueueCommand {
     Json request = Json::object();
     if (!options_.ids.empty()) request["ids"] = options_.ids;
     for (const auto& [field, value] : options_.filters) request[field] = value;
-    for (const std::string& written : options_.properties) {
-      const auto [name, value] = split_assignment(written);
-      request["properties"][name].push_back(value);
-    }
+    if (!options_.properties.empty()) add_assignments(request["properties"], options_.properties);
     return request;
   }
 
@@ -104,12 +96,7 @@ class QueueCommand {
         std::cout << field << ": " << value << '\n';
       }
     }
-    for (const auto& [name, values] : message["properties"].items()) {
-      for (const Json& value : values) {
-        std::cout << "property " << text::printable(name) << ": " << shown(value) << '\n';
-      }
-    }
-    print_message(std::cout << '\n', admin::body_of(message));
+    print_content(message);
     return exit_success;
   }
 
@@ -139,10 +126,7 @@ class QueueCommand {
       admin::put_body(request, read_body(*options_.body_file, options_.raw, Several::refuse));
     }
     for (const std::string& name : options_.unset) request["set"][name] = Json::array();
-    for (const std::string& written : options_.set) {
-      const auto [name, value] = split_assignment(written);
-      request["set"][name].push_back(value);
-    }
+    if (!options_.set.empty()) add_assignments(request["set"], options_.set);
     return conclude(post(options_.action, request)["count"]);
   }
 

@@ -7,6 +7,7 @@
 #include <segue/text.hpp>
 
 #include "tools/admin/control_socket.hpp"
+#include "tools/cli/message_file.hpp"
 #include "tools/config/configuration.hpp"
 #include "tools/figures.hpp"
 
@@ -32,7 +33,7 @@ Json Remote::post(const std::string& path, const Json& request) const {
 }
 
 Json Remote::call(const char* method, const std::string& path, std::string body) const {
-  const admin::Response response =
+  const http::Response response =
       admin::call(data_dir_, {method, std::string(admin::api_root) + path, std::move(body)});
   Json answer = Json::parse(response.body);
   if (response.status == 200) return answer;
@@ -40,6 +41,30 @@ Json Remote::call(const char* method, const std::string& path, std::string body)
     std::cerr << shown(problem) << '\n';
   }
   throw std::runtime_error(answer.at("error").get<std::string>());
+}
+
+void audit(const Target& target, admin::Audit kind, std::string_view action, const Json& details) {
+  const auto complain = [](const std::string& why) {
+    std::cerr << "segue: " << text::printable(why) << '\n';
+  };
+  admin::AuditLog(data_dir_of(target), complain)
+      .record(kind, admin::Caller::owner("command line"), action, details);
+}
+
+void add_assignments(Json& lists, const std::vector<std::string>& assignments) {
+  for (const std::string& written : assignments) {
+    const std::size_t equals = written.find('=');
+    lists[written.substr(0, equals)].push_back(written.substr(equals + 1));
+  }
+}
+
+void print_content(const Json& message) {
+  for (const auto& [name, values] : message["properties"].items()) {
+    for (const Json& value : values) {
+      std::cout << "property " << text::printable(name) << ": " << shown(value) << '\n';
+    }
+  }
+  print_message(std::cout << '\n', admin::body_of(message));
 }
 
 std::string shown(const Json& value) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/admin/audit.hpp"
 #include "tools/admin/json.hpp"
 #include "tools/cli/commands.hpp"
 
@@ -28,6 +29,15 @@ class Remote {
 
   std::filesystem::path data_dir_;
 };
+
+/// For what a command does to a data directory without its engine.
+void audit(const Target& target, admin::Audit kind, std::string_view action, const Json& details);
+
+/// Adds each `NAME=VALUE` to an object of lists.
+void add_assignments(Json& lists, const std::vector<std::string>& assignments);
+
+/// Prints the properties and the body of a message in an answer.
+void print_content(const Json& message);
 
 /// A value as it is shown: text without quotes or control characters.
 std::string shown(const Json& value);

@@ -5,6 +5,7 @@
 #include <segue/journal.hpp>
 #include <segue/text.hpp>
 
+#include "tools/access/accounts.hpp"
 #include "tools/admin/control_socket.hpp"
 #include "tools/cli/remote.hpp"
 
@@ -100,6 +101,9 @@ int verify_journal(const Target& target) {
 }
 
 int dump_journal(const Target& target, const DumpOptions& options) {
+  if (options.bodies)
+    audit(target, admin::Audit::look, "journal/dump",
+          {{"request", {{"id", admin::id_to_json(options.message)}}}});
   const journal::Survey survey =
       journal::dump(data_dir_of(target), [&](const journal::Record& record) {
         if (options.message != 0 && record.message != options.message) return;
@@ -113,6 +117,7 @@ int dump_journal(const Target& target, const DumpOptions& options) {
 
 int salvage_journal(const Target& target) {
   const journal::Salvage salvage = journal::salvage(data_dir_of(target));
+  audit(target, admin::Audit::change, "journal/salvage", {{"lost", salvage.lost.size()}});
   print_damage(std::cout, salvage.damage, target.json);
   if (target.json) {
     for (const journal::Loss& loss : salvage.lost) {
@@ -145,6 +150,10 @@ int backup(const Target& target, const std::string& directory) {
     std::ignore = Remote(target).post("backup", {{"directory", destination.string()}});
   } catch (const admin::NotRunning&) {
     journal::backup(data_dir_of(target), destination);
+  }
+  if (const std::filesystem::path data_dir = data_dir_of(target);
+      exists(data_dir / access::Accounts::file_name)) {
+    access::Accounts(data_dir).copy_to(destination);
   }
   std::cout << "copied to " << text::printable(destination.string()) << '\n';
   return verify_journal({.data_dir = destination});

@@ -33,6 +33,7 @@ struct Storage {
   Durability durability = Durability::disk;
   std::string data_dir = "segue-data";
   journal::Options journal;
+  bool has_search_index = true;
 };
 
 void read_storage(Table& table, Storage& storage) {
@@ -44,6 +45,7 @@ void read_storage(Table& table, Storage& storage) {
   } else if (storage.data_dir.empty()) {
     table.complain("data_dir", "data_dir is empty");
   }
+  table.read("search_index", storage.has_search_index);
   table.read("history_age", storage.journal.history_age);
   table.read_size("history_size", storage.journal.history_bytes);
   if (std::size_t bytes = 0; table.read_size("min_free_space", bytes)) {
@@ -91,7 +93,10 @@ class Loader {
  public:
   Configuration run(const fs::path& file, Extent extent) && {
     read_file(file, 0);
-    if (extent == Extent::everything) read_components();
+    if (extent == Extent::everything) {
+      read_services();
+      read_components();
+    }
     return std::move(loaded_);
   }
 
@@ -104,6 +109,28 @@ class Loader {
     std::vector<const toml::table*> points;
     std::vector<const toml::table*> routes;
   };
+
+  /// A fault in one of these is no reason to hold messages up.
+  void read_services() {
+    const auto is_sound = [this](const toml::table* source, auto read) {
+      if (source == nullptr) return false;
+      const std::size_t before = loaded_.resource_problems.size();
+      Table table(*source, loaded_.resource_problems);
+      read(table);
+      table.finish();
+      return loaded_.resource_problems.size() == before;
+    };
+    const auto read_admin = [this](Table& table) {
+      loaded_.admin_table = table.spelling();
+      loaded_.console = read_console(table);
+    };
+    const auto read_notifications = [this](Table& table) {
+      read_thresholds(table, loaded_.profiles.defaults);
+      loaded_.webhook = read_webhook(table);
+    };
+    if (!is_sound(admin_, read_admin)) loaded_.console.reset();
+    if (!is_sound(notifications_, read_notifications)) loaded_.webhook = {};
+  }
 
   /// Kind by kind, as a route may name what a later file declares.
   void read_components() {
@@ -122,8 +149,10 @@ class Loader {
     }
     for (const Part& part : parts_) {
       Locker locker = loaded_.topology.locker(part.locker);
-      for (const toml::table* point : part.points) read_point(*point, locker);
-      for (const toml::table* route : part.routes) read_route(*route, locker, resources_of(part));
+      for (const toml::table* point : part.points) read_point(*point, locker, loaded_.profiles);
+      for (const toml::table* route : part.routes) {
+        read_route(*route, locker, resources_of(part), loaded_.profiles);
+      }
     }
   }
 
@@ -151,12 +180,13 @@ class Loader {
     if (depth == 0) {
       read_settings(table, file);
     } else {
-      for (const char* key : {"engine", "admin"}) {
+      for (const char* key : {"engine", "admin", "notifications"}) {
         table.forbid(key, "belongs in the main file, not in one that is included");
       }
     }
     std::string name = Topology::main_locker;
     table.read("locker", name);
+    loaded_.lockers.emplace_back(text::trim(name));
     parts_.push_back({name, table.tables("lookup"), table.tables("definition"),
                       table.tables("point"), table.tables("route")});
 
@@ -182,7 +212,7 @@ class Loader {
     const bool has_wildcard = wildcard != std::string::npos;
     const std::string fixed =
         has_wildcard ? pattern.substr(0, pattern.rfind('/', wildcard) + 1) : pattern;
-    if (access((folder / "." / fixed).c_str(), R_OK) == 0) return;
+    if (::access((folder / "." / fixed).c_str(), R_OK) == 0) return;
     if (has_wildcard && errno == ENOENT) {
       return warn(table, "include",
                   "there is no folder " + text::quote(fixed) + ", so nothing is included from it");
@@ -203,14 +233,9 @@ class Loader {
       read_storage(engine, storage);
       read_engine(engine, loaded_.options);
     });
-    table.read_table("admin", [&](Table& admin) {
-      admin.require("address");
-      if (std::string address; admin.read("address", address)) {
-        warn(admin, "address",
-             "this version has no console, so no port is opened for it; commands use the control "
-             "socket");
-      }
-    });
+    admin_ = table.table("admin");
+    notifications_ = table.table("notifications");
+    loaded_.has_search_index = storage.durability == Durability::disk && storage.has_search_index;
     if (!storage.data_dir.empty()) loaded_.data_dir = file.parent_path() / storage.data_dir;
     loaded_.options.store = storage.durability == Durability::disk
                                 ? journal::store(loaded_.data_dir, storage.journal)
@@ -221,6 +246,8 @@ class Loader {
   std::set<fs::path> seen_;
   std::deque<toml::table> roots_;
   std::vector<Part> parts_;
+  const toml::table* admin_ = nullptr;
+  const toml::table* notifications_ = nullptr;
 };
 
 std::vector<Problem> in_file_order(std::vector<Problem> problems) {

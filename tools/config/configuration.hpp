@@ -2,11 +2,16 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include <segue/engine_options.hpp>
 #include <segue/problem.hpp>
 #include <segue/topology.hpp>
+
+#include "tools/config/profile.hpp"
+#include "tools/config/services.hpp"
 
 namespace segue::config {
 
@@ -16,13 +21,22 @@ struct Configuration {
   EngineOptions options;
   std::filesystem::path data_dir;  ///< Empty if a problem leaves it unknown.
 
-  /// The `[engine]` table in a standard spelling, to tell whether it has changed.
+  std::vector<std::string> lockers;  ///< Of each file.
+
+  bool has_search_index = false;
+  std::optional<Console> console;
+  Webhook webhook;
+  Profiles profiles;
+
+  // These tables in a standard spelling, to tell whether they have changed.
   std::string engine_table;
+  std::string admin_table;
 
   /// Those that keep the engine from running. A component's own travel with its declaration.
   std::vector<Problem> problems;
 
-  /// Of definitions and lookup tables. They keep only the routes that use those from running.
+  /// Of definitions, lookup tables, the console and notifications. Only what needs those is
+  /// skipped.
   std::vector<Problem> resource_problems;
 
   std::vector<Problem> warnings;  ///< Those that the engine cannot know of.

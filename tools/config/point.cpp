@@ -63,22 +63,16 @@ Declaration& declare(Table& table, Locker& locker, const PointBasics& basics,
   return locker.point(basics.name, basics.mode, type, std::move(input), output);
 }
 
-void read_declaration(Table& table, Declaration& declared) {
-  using enum Startup;
+void read_declaration(Table& table, Declaration& declared, Thresholds& thresholds) {
+  table.read_table("notify", [&](Table& inner) { read_thresholds(inner, thresholds); });
   table.read("renamed_from", declared.renamed_from);
-  table.read("startup", declared.startup,
-             {{"first", first},
-              {"second", second},
-              {"third", third},
-              {"fourth", fourth},
-              {"last", last},
-              {"manual", manual}});
+  table.read("startup", declared.startup, startup_levels());
   table.read("only_if_previously_running", declared.only_if_previously_running);
   table.finish();
   declared.origin = table.origin();
 }
 
-void read_point(const toml::table& source, Locker& locker) {
+void read_point(const toml::table& source, Locker& locker, Profiles& profiles) {
   std::vector<Problem> problems;
   Table table(source, problems);
   PointBasics basics;
@@ -86,29 +80,29 @@ void read_point(const toml::table& source, Locker& locker) {
   table.require("name");
   table.read("name", basics.name);
   table.require("type");
-  table.read("type", read_type,
-             {{"tcp-server", read_tcp_server},
-              {"tcp-client", read_tcp_client},
-              {"router", read_router},
-              {"sink", read_sink}});
+  const Keywords<TypeReader> types{{"tcp-server", read_tcp_server},
+                                   {"tcp-client", read_tcp_client},
+                                   {"router", read_router},
+                                   {"sink", read_sink}};
+  table.read("type", read_type, types);
   if (read_type == read_sink) {
     basics.mode = Mode::output;
   } else {
     table.require("mode");
   }
-  table.read("mode", basics.mode,
-             {{"input", Mode::input},
-              {"output", Mode::output},
-              {"bidirectional", Mode::bidirectional},
-              {"in-out", Mode::in_out},
-              {"out-in", Mode::out_in}});
+  table.read("mode", basics.mode, modes());
 
   const bool is_readable = read_type != nullptr && basics.mode != Mode::unknown;
   Declaration& declared =
       is_readable ? read_type(table, locker, basics) : locker.unreadable_point(basics.name);
   if (!is_readable) table.skip_the_rest();
-  read_declaration(table, declared);
+  Profile profile{.type = std::string(word_for(read_type, types)),
+                  .mode = basics.mode,
+                  .address = static_cast<PointDeclaration&>(declared).drivers.address,
+                  .thresholds = profiles.defaults};
+  read_declaration(table, declared, profile.thresholds);
   declared.problems = std::move(problems);
+  profiles.add(ComponentKind::point, declared, std::move(profile));
 }
 
 }  // namespace segue::config

@@ -3,14 +3,22 @@
 #include <segue/filters.hpp>
 #include <segue/topology.hpp>
 
+#include "tools/config/profile.hpp"
 #include "tools/config/scope.hpp"
+#include "tools/config/services.hpp"
 #include "tools/config/table.hpp"
 
 /// Each declares what one table of a file describes, with whatever problems it has.
 namespace segue::config {
 
-void read_point(const toml::table& source, Locker& locker);
-void read_route(const toml::table& source, Locker& locker, const Resources& resources);
+void read_point(const toml::table& source, Locker& locker, Profiles& profiles);
+void read_route(const toml::table& source, Locker& locker, const Resources& resources,
+                Profiles& profiles);
+
+// Of `[admin]` and `[notifications]`.
+std::optional<Console> read_console(Table& table);
+Webhook read_webhook(Table& table);
+void read_thresholds(Table& table, Thresholds& thresholds);
 
 /// These two have no component to make unusable, so they return their problems.
 std::vector<Problem> read_lookup_table(const toml::table& source, Resources& resources);
@@ -37,7 +45,7 @@ BatchLimits read_batch_limits(Table& table);
 void read_charset(Table& table, std::string_view key, std::string& name);
 
 /// Reads what routes and points have in common, and finishes the table.
-void read_declaration(Table& table, Declaration& declared);
+void read_declaration(Table& table, Declaration& declared, Thresholds& thresholds);
 
 /// What all types of point have.
 struct PointBasics {

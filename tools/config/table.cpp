@@ -220,12 +220,17 @@ std::optional<std::size_t> Table::find_keyword(std::string_view key, std::string
   return std::nullopt;
 }
 
-void Table::read_table(std::string_view key, const std::function<void(Table&)>& reader) {
+const toml::table* Table::table(std::string_view key) {
   const toml::node* node = take(key);
-  if (node == nullptr || !expect(key, node->is_table(), "a table, such as { name = value }")) {
-    return;
-  }
-  Table inner(*node->as_table(), problems_);
+  return node != nullptr && expect(key, node->is_table(), "a table, such as { name = value }")
+             ? node->as_table()
+             : nullptr;
+}
+
+void Table::read_table(std::string_view key, const std::function<void(Table&)>& reader) {
+  const toml::table* source = table(key);
+  if (source == nullptr) return;
+  Table inner(*source, problems_);
   reader(inner);
   inner.finish();
 }

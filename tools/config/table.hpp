@@ -65,7 +65,8 @@ class Table {
   void read_table(std::string_view key, const std::function<void(Table&)>& reader);
   void read_tables(std::string_view key, const std::function<void(Table&)>& reader);
 
-  /// For tables that each keep their own problems.
+  /// For tables that each keep their own problems. The first is null if there is none.
+  [[nodiscard]] const toml::table* table(std::string_view key);
   [[nodiscard]] std::vector<const toml::table*> tables(std::string_view key);
 
   /// For a table whose keys are the user's own, in the order written and with their letter case.

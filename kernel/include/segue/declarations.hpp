@@ -47,6 +47,7 @@ struct Drivers {
   /// It is given the driver of the point's input, if there is one.
   std::function<std::unique_ptr<OutputDriver>(Output&, InputDriver*)> make_output{};
 
+  std::string address{};  ///< Where it listens or connects, if it has connections.
   std::vector<Problem> problems{};
   bool acknowledges = false;  ///< It tells senders that they may forget a message.
 

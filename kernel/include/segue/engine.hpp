@@ -6,12 +6,14 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <segue/consumer.hpp>
 #include <segue/engine_options.hpp>
+#include <segue/graph.hpp>
 #include <segue/perf/cpu_counters.hpp>
 #include <segue/problem.hpp>
 #include <segue/producer.hpp>
@@ -32,10 +34,10 @@ enum class Unresolved : std::uint8_t { refuse, skip };
 
 /// Runs a topology, from construction until `stop` or destruction.
 ///
-/// Any thread may call any member. The exceptions are `poll`, `drain`, `start`, `stop`, `reload`
-/// and the `set_` calls: they throw `std::logic_error` inside a filter or callback, and in an
-/// engine without threads only one thread at a time may be in any of them, in `backup` or in a
-/// member of a `Queue`.
+/// Any thread may call any member. The exceptions are `poll`, `drain`, `start`, `stop`, `reload`,
+/// `connections`, `inject` and the `set_` calls: they throw `std::logic_error` inside a filter or
+/// callback, and in an engine without threads only one thread at a time may be in any of them, in
+/// `backup` or in a member of a `Queue`.
 ///
 /// A name is `Folder/Name` in the locker `Main`, or `#Locker/Folder/Name`. One that names nothing
 /// suitable throws `std::invalid_argument`.
@@ -96,6 +98,16 @@ class Engine {
   /// Routes. For an output router those of its static destination, for an input router those that
   /// send to it statically, and for another point those that it is attached to.
   [[nodiscard]] std::vector<std::string> uses(std::string_view point) const;
+
+  /// Oldest first. It waits for the point's worker.
+  [[nodiscard]] std::vector<ConnectionStatus> connections(std::string_view point) const;
+
+  [[nodiscard]] Graph graph() const;
+
+  /// With a store: makes a new message where `Queue::redirect` would send one, and returns its id
+  /// once it is safe. With `Direction::in`, a point that also sends gives it to its routes instead.
+  MessageId inject(std::string_view component, Direction direction, std::string_view body,
+                   std::span<const Property> properties = {});
 
   [[nodiscard]] Queue errors() const;
   [[nodiscard]] Queue held() const;

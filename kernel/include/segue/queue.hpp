@@ -46,6 +46,12 @@ struct Selection {
   WallTime since = WallTime::min();
   WallTime before = WallTime::max();
 
+  /// Asked last, of those that meet the rest.
+  std::function<bool(const QueuedMessage&)> accepts{};
+
+  /// For a listing that needs none: a store then reads no bodies, and gives empty ones.
+  bool skips_bodies = false;
+
   /// For reading in pages: one more than the last `position` seen.
   std::uint64_t from = 0;
   std::size_t limit = std::numeric_limits<std::size_t>::max();

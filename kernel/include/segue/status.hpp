@@ -11,6 +11,7 @@
 #include <segue/message.hpp>
 #include <segue/perf/counters.hpp>
 #include <segue/perf/distribution.hpp>
+#include <segue/queue.hpp>
 
 namespace segue {
 
@@ -29,6 +30,7 @@ struct FilterStatus {
 
 struct ComponentStatus {
   std::string name{};  ///< As `#Locker/Folder/Name`.
+  ComponentKind kind = ComponentKind::point;
   State state = State::stopped;
   std::string cause{};    ///< Why it has failed, if it has.
   MessageId blocker = 0;  ///< The failed message that has stopped a route with `stop_on_error`.
@@ -55,6 +57,13 @@ struct ComponentStatus {
   std::vector<FilterStatus> filters{};
   perf::Calls<> callback{};         ///< Of an outlet.
   perf::Distribution latency_ns{};  ///< Of an output: from admission to delivery, sampled.
+};
+
+struct ConnectionStatus {
+  std::string peer{};
+  std::chrono::nanoseconds age{};
+  std::uint64_t pending_bytes = 0;  ///< Received and not yet admitted.
+  bool is_at_gate = false;  ///< A whole message waits for the throttle, the budget or the disk.
 };
 
 struct WorkerStatus {

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <segue/history.hpp>
+
+/// What a message can be found by. The index keeps only hashes, so it is small and has no patient
+/// data in the clear.
+namespace segue::history {
+
+using Term = std::uint64_t;
+using Terms = std::vector<Term>;
+
+/// Each ignores ASCII letter case, and white space at the ends.
+namespace term {
+
+Term locker(std::string_view name);
+Term component(ComponentKind kind, std::string_view name);
+Term state(Event state);
+Term value(std::string_view value);
+Term property(std::string_view name, std::string_view value);
+
+}  // namespace term
+
+/// The values of the fields that `Query::value` names, if the body is HL7.
+Terms terms_of_body(std::string_view body, std::string_view assumed_charset);
+
+}  // namespace segue::history

@@ -1,0 +1,49 @@
+#include "io/history/view.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace segue::history {
+namespace {
+
+/// Usually enough for a body and the records of its steps, which lie beside it.
+constexpr std::size_t look_bytes = std::size_t{16} << 10;
+
+/// Of one message: more than the loop guard allows by default.
+constexpr std::size_t most_stays = 256;
+
+}  // namespace
+
+View::View(const std::filesystem::path& file, journal::Folder& journal, const Lockers& visible)
+    : folder(journal), tables(file, sqlite::Database::Access::read), records(journal, look_bytes) {
+  if (!visible) return;
+  std::ranges::transform(*visible, std::back_inserter(lockers.emplace()), term::locker);
+}
+
+bool View::shows(const Row& row) const {
+  return !lockers || std::ranges::count(*lockers, row.locker) > 0;
+}
+
+std::vector<Row> View::stays(MessageId id) { return tables.stays(id, most_stays); }
+
+Step View::describe(const Mark& mark) {
+  if (!names_.contains(mark.where)) names_[mark.where] = StoredName::parse(tables.name(mark.where));
+  const auto& [kind, component, within] = names_[mark.where];
+  Step step{.event = mark.event,
+            .time = WallTime(std::chrono::nanoseconds(mark.time_ns)),
+            .kind = kind,
+            .component = component,
+            .bytes = mark.body.size};
+  const bool is_by_filter = mark.event == Event::changed || mark.event == Event::dropped ||
+                            mark.event == Event::split || mark.event == Event::batched;
+  if (is_by_filter && kind == ComponentKind::route) step.filter = within;
+  if (mark.event != Event::failed && mark.event != Event::held) return step;
+  if (std::optional<Reason> reason = records.reason(mark.properties)) {
+    step.filter = std::move(reason->filter);
+    step.cause = std::move(reason->cause);
+    step.reply = std::move(reason->reply);
+  }
+  return step;
+}
+
+}  // namespace segue::history

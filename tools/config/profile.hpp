@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <segue/declarations.hpp>
+
+#include "kernel/routing/names.hpp"
+
+namespace segue::config {
+
+/// Beyond these, a notification is raised. Zero is never.
+struct Thresholds {
+  std::chrono::nanoseconds idle = std::chrono::hours(1);
+  std::chrono::nanoseconds unconnected = std::chrono::minutes(5);
+  std::size_t queue_size = 10'000;
+  std::chrono::nanoseconds queue_age = std::chrono::minutes(10);
+};
+
+/// What the file says of a route or point, as far as operators are shown it.
+struct Profile {
+  std::string type = "route";
+  Mode mode = Mode::unknown;
+  std::string address{};
+  Startup startup = Startup::third;
+  bool only_if_previously_running = false;
+  RouteOptions route{};
+  std::vector<std::string> definitions{};
+  Thresholds thresholds{};
+
+  [[nodiscard]] bool is_input_router() const noexcept {
+    return type == "router" && mode == Mode::input;
+  }
+};
+
+class Profiles {
+ public:
+  void add(ComponentKind kind, const Declaration& declared, Profile profile) {
+    profile.startup = declared.startup;
+    profile.only_if_previously_running = declared.only_if_previously_running;
+    all_.emplace(std::pair(kind, names::folded(names::absolute(declared.locker, declared.name))),
+                 std::move(profile));
+  }
+
+  /// A plain one for a name that a reload has only just brought.
+  [[nodiscard]] const Profile& of(ComponentKind kind, std::string_view name) const {
+    const auto found = all_.find({kind, names::folded(name)});
+    return found != all_.end() ? found->second : plain_;
+  }
+
+  Thresholds defaults;
+
+ private:
+  std::map<std::pair<ComponentKind, std::string>, Profile> all_;
+  Profile plain_;
+};
+
+}  // namespace segue::config
