@@ -12,7 +12,7 @@ pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 # The console's libraries are the distribution's, and are bundled with it into one script.
 find_program(SEGUE_ESBUILD esbuild REQUIRED)
 set(SEGUE_SCRIPT_PATH "/usr/share/nodejs:/usr/share/javascript" CACHE STRING
-    "Where React, Chart.js and dagre are")
+    "Where React, Chart.js, dagre and jsdiff are")
 file(GLOB_RECURSE console_sources CONFIGURE_DEPENDS console/*.ts console/*.tsx)
 add_custom_command(OUTPUT console.js DEPENDS ${console_sources} VERBATIM
   COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${SEGUE_SCRIPT_PATH}

@@ -1,36 +1,37 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds the program, and sends HL7 through examples/relay.toml.
+# Usage: demo.sh [--console]    With that, it leaves examples/hospital running, for a browser.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+
+if [[ $* != "" && $* != --console ]]; then
+  echo "usage: $0 [--console]" >&2
+  exit 2
+fi
 
 tools/install-deps.sh
 cmake --preset release --log-level=WARNING
 cmake --build --preset release --target segue
+
+[[ $* != --console ]] || exec tools/demo-console.sh
 
 segue=build/release/segue
 count=200000
 work=$(mktemp -d)
 trap 'jobs -p | xargs -r kill 2>/dev/null; wait; rm -rf "$work"' EXIT
 
-# Waits for a log to say where its program listens, and prints that address.
-address_in() {
-  for _ in {1..200}; do
-    sed -n 's/.*listening on //p' "$1" 2>/dev/null | grep . && return
-    sleep 0.05
-  done
-  cat "$1" >&2
-  return 1
-}
+# shellcheck source=tools/logged.sh
+source tools/logged.sh
 
 # Port 0 picks a free port, so that the demo disturbs nothing that is running already.
 $segue listen 127.0.0.1:0 > >(sed -n '1,/^$/w /dev/stdout' >"$work/first") 2>"$work/receiver.log" &
 receiver=$!
-receiver_address=$(address_in "$work/receiver.log")
+receiver_address=$(logged 'listening on' "$work/receiver.log")
 sed -e 's/127.0.0.1:2575/127.0.0.1:0/' -e "s/127.0.0.1:2576/$receiver_address/" \
   examples/relay.toml >"$work/segue.toml"
 $segue run "$work/segue.toml" >"$work/engine.log" 2>&1 &
 engine=$!
-engine_address=$(address_in "$work/engine.log")
+engine_address=$(logged 'listening on' "$work/engine.log")
 
 printf '\nsender -> MLLP -> route Intake -> router -> route Deliver -> MLLP -> receiver\n'
 printf '\nOne message goes in, and the engine acknowledges it:\n\n'

@@ -9,7 +9,7 @@ packages=(
   libxxhash-dev libtomlplusplus-dev libcli11-dev libspdlog-dev libboost-dev nlohmann-json3-dev
   libre2-dev libhwloc-dev libsimdjson-dev libpugixml-dev libcsv-dev libjavascriptcoregtk-4.1-dev
   libsqlite3-dev libsodium-dev libssl-dev libcurl4-openssl-dev
-  esbuild node-react node-react-dom node-dagre-layout libjs-chart.js
+  esbuild node-react node-react-dom node-dagre-layout node-diff libjs-chart.js
   libgtest-dev libgmock-dev librapidcheck-dev python3
 )
 for group in "$@"; do

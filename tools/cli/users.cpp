@@ -75,14 +75,14 @@ int list_users(access::Accounts& accounts, bool as_json) {
       std::cout << admin::to_line(row) << '\n';
       continue;
     }
-    std::map<std::string, std::string> columns{
+    std::map<std::string, std::string> cells{
         {"name", user.name}, {"view", ""}, {"operate", ""}, {"tokens", ""}};
     const auto append = [](std::string& list, const std::string& word) {
       list += (list.empty() ? "" : ", ") + word;
     };
-    for (const auto& [locker, right] : row["rights"].items()) append(columns[right], locker);
-    for (const std::string& label : user.tokens) append(columns["tokens"], label);
-    rows.push_back(columns);
+    for (const auto& [locker, right] : row["rights"].items()) append(cells[right], locker);
+    for (const std::string& label : user.tokens) append(cells["tokens"], label);
+    rows.push_back(cells);
   }
   print_table(rows, {"name", "view", "operate", "tokens"});
   return exit_success;

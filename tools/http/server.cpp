@@ -56,6 +56,8 @@ std::shared_ptr<asio::ssl::context> load(const Certificate& certificate) {
   }
 }
 
+}  // namespace
+
 /// One connection, with the thread that serves it.
 class Visit {
  public:
@@ -174,8 +176,6 @@ class Visit {
   std::atomic<Moment> deadline_ = deadline_for(0);
   std::jthread thread_{[this] { run(); }};
 };
-
-}  // namespace
 
 void require_usable(const Certificate& certificate) { load(certificate); }
 
