@@ -25,7 +25,7 @@ interface Search {
 function CurrentPage({ search }: { search: Search }): JSX.Element {
   const [page, { name, id, step, tab, component }] = useAddress();
   const key = [page, name, id, component].join();
-  useEffect(() => scrollTo(0, 0), [key]);
+  useEffect(() => void scrollTo(0, 0), [key]);
   if (page === "component" && name) return <ComponentPage key={key} name={name} tab={tab} />;
   if (page === "message" && id) return <MessagePage key={key} id={id} step={step} />;
   if (page === "notifications") return <NotificationsPage />;

@@ -78,7 +78,7 @@ export function Dialog(props: {
 }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const { run, isBusy, error } = useAttempt();
-  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => void dialog.current?.showModal(), []);
   return (
     <dialog ref={dialog} onClose={props.close}>
       <form onSubmit={onValues((values) => run(() => props.confirm(values).then(props.close)))}>
