@@ -30,6 +30,7 @@ add_executable(segue_bench
   rows/ring.cpp
   rows/round_trip.cpp
   rows/router_hop.cpp
+  rows/search.cpp
   rows/throttle.cpp
   rows/throughput.cpp
   support/contest.cpp

@@ -30,6 +30,7 @@ int main(int argc, char** argv) try {
   enter_ack_time();
   enter_disk_relay();
   enter_backlog();
+  enter_search();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return print_verdicts() ? 0 : 1;

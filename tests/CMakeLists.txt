@@ -52,8 +52,15 @@ if(NOT SEGUE_SANITIZE) # The model runs none of our code, and a sanitizer has it
 endif()
 
 if(SEGUE_PROGRAM)
-  segue_test(segue_tools_tests tools/config_test.cpp tools/doctor_test.cpp tools/load_test.cpp
-             tools/message_file_test.cpp)
+  segue_test(segue_tools_tests
+    io/history_index_test.cpp
+    tools/access_test.cpp
+    tools/config_test.cpp
+    tools/doctor_test.cpp
+    tools/load_test.cpp
+    tools/message_file_test.cpp
+    tools/notify_test.cpp
+  )
   target_link_libraries(segue_tools_tests PRIVATE segue_tools)
 
   find_package(rapidcheck REQUIRED)
@@ -84,7 +91,8 @@ if(SEGUE_PROGRAM)
 
   # The distribution's Python, since python3-hl7 is installed for that one.
   find_program(SEGUE_PYTHON python3 HINTS /usr/bin REQUIRED)
-  foreach(suite test_commands test_durability test_formats test_load test_operating test_relay test_routing
+  foreach(suite test_access test_commands test_console test_durability test_formats test_http
+                test_load test_lockers test_monitoring test_operating test_relay test_routing
                 test_tuning)
     add_test(NAME end_to_end.${suite} COMMAND ${SEGUE_PYTHON} -B -m unittest -v ${suite}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)

@@ -3,7 +3,6 @@
 #include <segue/text.hpp>
 
 #include "bench/support/contest.hpp"
-#include "tools/admin/control_socket.hpp"
 #include "tools/admin/status.hpp"
 #include "tools/figures.hpp"
 #include "tools/watch/screen.hpp"
@@ -41,8 +40,7 @@ void show_counters(const std::string& contestant, const Engine& engine) {
 }
 
 void show_counters(const std::string& contestant, const Relay& relay) {
-  const http::Request request{"GET", std::string(admin::api_root) + "status"};
-  show(contestant, Json::parse(admin::call(relay.data_dir(), request).body));
+  show(contestant, relay.ask("status"));
 }
 
 }  // namespace segue::bench

@@ -17,6 +17,7 @@
 #include "bench/support/cores.hpp"
 #include "bench/support/disk.hpp"
 #include "bench/support/sockets.hpp"
+#include "tools/admin/control_socket.hpp"
 
 namespace segue::bench {
 namespace {
@@ -32,7 +33,8 @@ std::string configure(std::uint16_t from, std::uint16_t to, const RelaySettings&
                     settings.has_journal ? "" : "durability = 'memory'\n", settings.engine, "\n",
                     point("input", "tcp-server", from, settings.input),
                     point("output", "tcp-client", to, settings.output),
-                    "[[route]]\nname = 'Relay'\ninputs = ['input']\noutputs = ['output']\n");
+                    "[[route]]\nname = 'Relay'\ninputs = ['input']\noutputs = ['output']\n",
+                    settings.route);
 }
 
 }  // namespace
@@ -100,6 +102,14 @@ Relay::Relay(std::uint16_t from, std::uint16_t to, const RelaySettings& settings
       Server({SEGUE_PROGRAM, "run"},
              configure(from, to, settings, settings.data_dir.empty() ? path() : settings.data_dir)),
       data_dir_(settings.data_dir.empty() ? path() : settings.data_dir) {}
+
+admin::Json Relay::ask(std::string_view action, const admin::Json& request) const {
+  http::Request call{request.is_null() ? "GET" : "POST", text::join(admin::api_root, action)};
+  if (!request.is_null()) call.body = request.dump();
+  const http::Response answer = admin::call(data_dir_, call);
+  require(answer.status == 200, answer.body.c_str());
+  return admin::Json::parse(answer.body);
+}
 
 Server haproxy_relay(std::uint16_t from, std::uint16_t to, std::size_t buffer_bytes) {
   return {{SEGUE_HAPROXY, "-db", "-f"},

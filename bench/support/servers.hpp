@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/reactor/descriptor.hpp"
+#include "tools/admin/json.hpp"
 #include "tools/files.hpp"
 
 namespace segue::bench {
@@ -42,6 +43,7 @@ struct RelaySettings {
   std::string engine{};
   std::string input{};
   std::string output{};
+  std::string route{};
   std::filesystem::path data_dir{};  ///< By default, one that goes with the relay.
 };
 
@@ -50,7 +52,8 @@ class Relay : private Scratch, public Server {
  public:
   Relay(std::uint16_t from, std::uint16_t to, const RelaySettings& settings);
 
-  [[nodiscard]] const std::filesystem::path& data_dir() const noexcept { return data_dir_; }
+  /// Through its API. Without a request it is a GET.
+  [[nodiscard]] admin::Json ask(std::string_view action, const admin::Json& request = {}) const;
 
  private:
   std::filesystem::path data_dir_;

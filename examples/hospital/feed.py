@@ -15,7 +15,7 @@ TESTS = [("NA^Sodium", 135, 145), ("CL^Chloride", 98, 107), ("HCO3^Bicarbonate",
 
 
 def segments(number: int, sender: str, kind: str) -> list[str]:
-    patient = random.randrange(400)
+    patient = number if number < 400 else random.randrange(400)
     name = f"{SURNAMES[patient % len(SURNAMES)]}^PATIENT {patient}"
     now = time.strftime("%Y%m%d%H%M%S")
     return [

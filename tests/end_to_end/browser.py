@@ -53,7 +53,7 @@ class Browser:
         return self.driver.find_element("xpath", f"{scope}{path}")
 
     def click(self, text: str, within: str = "") -> None:
-        path = f"{within}//*[self::a or self::button][not(@disabled)][starts-with(., '{text}')]"
+        path = f"{within}//*[self::a[@href] or self::button][not(@disabled)][contains(., '{text}')]"
         self.until(lambda: self.find(path).click() is None)
 
     def control(self, label: str) -> Any:

@@ -187,7 +187,7 @@ class Formats(ProgramTest):
         self,
     ) -> None:
         config = f"""
-            admin = {{ address = "127.0.0.1:1" }}
+            admin = {{ address = "127.0.0.1:0" }}
             [[point]]
             name = "Ask"
             type = "tcp-server"

@@ -14,6 +14,7 @@ import { PerformancePage } from "./pages/performance";
 import { QueuePage } from "./pages/queue";
 import { SearchPage } from "./pages/search";
 import { onValues, Values } from "./widgets/form";
+import { Guard } from "./widgets/guard";
 import { Failure } from "./widgets/parts";
 
 interface Search {
@@ -43,7 +44,7 @@ function CurrentPage({ search }: { search: Search }): JSX.Element {
 /** The frame around every page. All that it holds goes when the session ends. */
 export function Shell({ session }: { session: Session }): JSX.Element {
   const scene = useScenePoll();
-  const [page] = useAddress();
+  const [page, { name, id }] = useAddress();
   const leaving = useAttempt();
   const [last, setLast] = useState({ values: {} as Values, round: 0 });
   const start = (values: Values): void => {
@@ -64,7 +65,7 @@ export function Shell({ session }: { session: Session }): JSX.Element {
           <img src="icon.svg" alt="" /> Segue
         </a>
         {session.has_history && (
-          <form role="search" onSubmit={onValues(start)}>
+          <form key={last.round} role="search" onSubmit={onValues(start)}>
             <input
               name="value"
               type="search"
@@ -91,7 +92,9 @@ export function Shell({ session }: { session: Session }): JSX.Element {
       </nav>
       <main>
         <Failure error={scene.error ?? leaving.error} />
-        <CurrentPage search={{ ...last, start }} />
+        <Guard key={[page, name, id].join()}>
+          <CurrentPage search={{ ...last, start }} />
+        </Guard>
       </main>
     </SceneContext.Provider>
   );

@@ -52,6 +52,7 @@ export interface Throttle {
 }
 
 export interface Counters {
+  port: number;
   name: string;
   blocker: string | null;
   worker: number;

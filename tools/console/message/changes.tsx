@@ -84,7 +84,9 @@ function differences(before: Content, after: Content): Difference[] {
     new Map(Object.entries(before.properties)),
     new Map(Object.entries(after.properties)),
   ];
-  const ofProperties = [...new Set([...old.keys(), ...fresh.keys()])].map((name): Difference => ({
+  const names = new Set([...old.keys(), ...fresh.keys()]);
+  names.delete("route:Definition"); // The engine's doing, and not the filter's.
+  const ofProperties = [...names].map((name): Difference => ({
     where: name,
     label: "Property",
     before: old.get(name)?.join("\n"),

@@ -103,10 +103,12 @@ function PropertyEditor(props: {
 
 export function Editor(props: {
   content: Content;
+  cause: string;
   draft: Draft;
   change: (draft: Draft) => void;
 }): JSX.Element {
-  const { content, draft, change } = props;
+  const { content, cause, draft, change } = props;
+  const blamed: string[] = cause.match(/\b[A-Z][A-Z0-9]{2}(\[\d+\])?-\d+/g) ?? [];
   const hl7 = useMemo(() => parse(draft.body), [draft.body]);
   const [tab, setTab] = useState(hl7 ? "Fields" : "Text");
   const setBody = (body: string): void => change({ ...draft, body });
@@ -118,9 +120,12 @@ export function Editor(props: {
       value.length > longestValue ||
       value.includes("\n");
     if (!hl7 || isFixed) return shortened(value);
+    const path = `${segment.path}-${number}`;
     return (
       <input
-        aria-label={`${segment.path}-${number}`}
+        aria-label={path}
+        className={blamed.includes(path) ? "blamed" : undefined}
+        autoFocus={path === blamed[0]}
         spellCheck={false}
         value={value}
         onChange={({ target }) =>
@@ -154,7 +159,7 @@ export function Editor(props: {
   return (
     <>
       <Tabs names={Object.keys(views)} chosen={tab} choose={setTab} />
-      {views[tab]}
+      <div className="editor">{views[tab]}</div>
     </>
   );
 }

@@ -49,11 +49,11 @@ function microseconds(time: string): number {
 function StayCard({
   stay,
   chosen,
-  began,
+  first,
 }: {
   stay: Stay;
   chosen: Position;
-  began: string;
+  first: Step;
 }): JSX.Element {
   const { id, parent, batch } = stay;
   return (
@@ -73,9 +73,9 @@ function StayCard({
             >
               <strong>{titleOf(step)}</strong>
               <time title={moment(step.time)}>
-                {step.time === began
-                  ? moment(began)
-                  : `+${duration(Math.max(0, microseconds(step.time) - microseconds(began)) * 1e3)}`}
+                {step === first
+                  ? moment(step.time)
+                  : `+${duration(Math.max(0, microseconds(step.time) - microseconds(first.time)) * 1e3)}`}
               </time>
               {step.filter && <small>in {partsOf(step.component).leaf}</small>}
               {step.cause && <small className="cause">{step.cause}</small>}
@@ -101,7 +101,7 @@ export function Timeline({ stays, chosen }: { stays: Stay[]; chosen: Position })
   return (
     <div className="stays" ref={frame}>
       {stays.map((stay, place) => (
-        <StayCard key={place} stay={stay} chosen={chosen} began={stays[0]?.steps[0]?.time ?? ""} />
+        <StayCard key={place} stay={stay} chosen={chosen} first={stays[0]?.steps[0] as Step} />
       ))}
     </div>
   );

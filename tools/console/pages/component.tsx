@@ -57,7 +57,13 @@ function Component(props: { details: Details; tab?: string; refresh: () => void 
           {leaf} <Badge word={summary.state} />
         </>
       }
-      about={[locker, folder, summary.type, isPoint && summary.mode, summary.address]
+      about={[
+        locker,
+        folder,
+        summary.type,
+        isPoint && summary.mode,
+        summary.address.replace(/:0$/, `:${status.port}`),
+      ]
         .filter(Boolean)
         .join(" · ")}
       aside={<Switch of={summary} onChange={refresh} />}

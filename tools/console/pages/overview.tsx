@@ -130,7 +130,9 @@ export function OverviewPage(): JSX.Element | null {
         />
         <Tile
           label="At the inputs"
-          value={rate(sum(inputs, (each) => each.rate ?? 0))}
+          value={rate(
+            all[0]?.rate === undefined ? undefined : sum(inputs, (each) => each.rate ?? 0),
+          )}
           href={address("performance")}
         />
         <Tile label="Queued" value={count(sum(all, (each) => each.queued))} />

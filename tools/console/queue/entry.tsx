@@ -72,7 +72,7 @@ function Body({ queue, entry, done }: Props): JSX.Element {
   return (
     <Card title="Editing" aside={buttons}>
       <Failure error={error} />
-      <Editor content={entry} draft={draft} change={setDraft} />
+      <Editor content={entry} cause={entry.cause} draft={draft} change={setDraft} />
     </Card>
   );
 }
