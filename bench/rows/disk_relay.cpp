@@ -40,16 +40,31 @@ load::Senders publishing() {
           }};
 }
 
+struct Contestant {
+  explicit Contestant(const char* engine)
+      : segue(port, port_of(listener),
+              {.has_journal = true, .engine = engine, .output = text::join("window = ", window)}) {
+    segue.pause();
+  }
+
+  void run(const std::string& name, std::size_t messages, Figures& figures) {
+    segue.resume();
+    figures[name] = traffic.run(messages).rate / 1e3;
+    show_counters(name, segue);
+    segue.pause();
+  }
+
+  Descriptor listener = listen_on_free_port();
+  std::uint16_t port = free_port();
+  Relay segue;
+  Traffic traffic{{.message_bytes = message_bytes, .step = {.window = window}}, port, listener, 1};
+};
+
 struct Field {
   Field() { publisher.target().add_sender(jetstream_client(nats_port)); }
 
-  Descriptor listener = listen_on_free_port();
-  std::uint16_t segue_port = free_port();
-  Relay segue{segue_port,
-              port_of(listener),
-              {.has_journal = true, .output = text::join("window = ", window)}};
-  Traffic through_segue{
-      {.message_bytes = message_bytes, .step = {.window = window}}, segue_port, listener, 1};
+  Contestant indexed{""};
+  Contestant unindexed{"search_index = false"};
 
   Scratch nats_data{scratch_place};
   std::uint16_t nats_port = free_port();
@@ -65,10 +80,10 @@ struct Field {
   Figures round() {
     constexpr std::size_t messages = 100'000;
     Figures figures;
-    figures["Segue"] = through_segue.run(2 * messages).rate / 1e3;
+    indexed.run("Segue", 2 * messages, figures);
+    unindexed.run("Segue without its index", 2 * messages, figures);
     figures["JetStream"] = publisher.run(messages).rate / 1e3;
     figures["floor"] = 1e6 * mebibyte / message_bytes / median_flush_ns(floor);
-    show_counters("Segue", segue);
     return figures;
   }
 };
@@ -84,7 +99,8 @@ void enter_disk_relay() {
          .prepare = []() -> Round {
            return [field = std::make_shared<Field>()] { return field->round(); };
          },
-         .targets = {at_least(3, "Segue", "JetStream"), shown("Segue", "floor")}});
+         .targets = {at_least(3, "Segue", "JetStream"), shown("Segue", "Segue without its index"),
+                     shown("Segue", "floor")}});
 }
 
 }  // namespace segue::bench

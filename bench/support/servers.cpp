@@ -80,6 +80,9 @@ std::string Server::output() const {
   return read_file(text::join("/proc/self/fd/", output_.get()), max_message_bytes);
 }
 
+void Server::pause() const { kill(process_, SIGSTOP); }
+void Server::resume() const { kill(process_, SIGCONT); }
+
 double Server::cpu_seconds() const {
   clockid_t clock{};
   timespec time{};

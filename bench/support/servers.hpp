@@ -28,6 +28,10 @@ class Server {
   /// Waits for its end, and returns all that it has printed.
   [[nodiscard]] std::string output() const;
 
+  /// So that its work in the background does not slow another contestant.
+  void pause() const;
+  void resume() const;
+
   /// Of all its threads, in the kernel too.
   [[nodiscard]] double cpu_seconds() const;
   [[nodiscard]] double peak_megabytes() const;  ///< Resident.
