@@ -14,6 +14,7 @@ namespace {
 constexpr std::string_view cookie_name = "segue_session=";
 constexpr std::uint64_t strangers_bytes = std::uint64_t{4} << 10;
 constexpr std::uint64_t users_bytes = std::uint64_t{256} << 10;
+constexpr std::uint64_t editors_bytes = std::uint64_t{128} << 20;  // Twice the usual max_frame.
 constexpr std::size_t longest_name_recorded = 64;
 
 struct StaticFile {
@@ -90,7 +91,7 @@ std::uint64_t FrontDoor::body_limit(const http::Request& request) {
     const std::optional<Visitor> visitor = identify(request);
     if (!visitor) return strangers_bytes;
     const bool may_edit = visitor->caller.rights.anywhere() == Right::operate;
-    return may_edit && request.path.ends_with("/edit") ? largest_transfer : users_bytes;
+    return may_edit && request.path.ends_with("/edit") ? editors_bytes : users_bytes;
   } catch (const std::exception&) {
     return strangers_bytes;
   }
