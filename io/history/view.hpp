@@ -14,7 +14,7 @@ namespace segue::history {
 /// The index at one moment, as one asker may see it.
 class View {
  public:
-  View(const std::filesystem::path& file, journal::Folder& folder, const Lockers& lockers);
+  View(const std::filesystem::path& file, journal::Folder& journal, const Lockers& visible);
 
   [[nodiscard]] bool shows(const Row& row) const;
 

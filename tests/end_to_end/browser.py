@@ -23,12 +23,12 @@ ARGUMENTS = [
 
 class Browser:
     def __init__(self, downloads: Path) -> None:
-        options = webdriver.ChromeOptions()
+        options: Any = webdriver.ChromeOptions()  # Selenium is only partly typed.
         for argument in ARGUMENTS:
             options.add_argument(argument)
         options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
-        self.driver = webdriver.Chrome(
-            service=Service(shutil.which("chromedriver")), options=options
+        self.driver: Any = webdriver.Chrome(
+            service=Service(str(shutil.which("chromedriver"))), options=options
         )
 
     def until(self, condition: Callable[[], Any]) -> Any:

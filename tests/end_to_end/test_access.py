@@ -24,8 +24,8 @@ class AccessTest(WebTest):
 
     def test_only_health_the_login_and_the_page_answer_a_stranger(self) -> None:
         self.start()
-        for headers in ({}, {"Authorization": "Bearer "}, {"Cookie": "segue_session="}):
-            stranger = self.client(headers)
+        for name, value in (("X", ""), ("Authorization", "Bearer "), ("Cookie", "segue_session=")):
+            stranger = self.client({name: value})
             answering = [each for each in self.document["paths"] if stranger.ask(each)[0] != 401]
             self.assertEqual(answering, ["/healthz", "/api/v1/login"])
         page = self.client().exchange("GET", "/")

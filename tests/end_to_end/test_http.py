@@ -29,15 +29,12 @@ class ApiTest(WebTest):
             tried.add(action)
             return self.chief(action, **fields)
 
-        for queue, own, last in (
-            ("errors", {}, "reprocess"),
-            ("held", {}, "release"),
-            ("queue", {"name": "#Lab/Shut"}, "delete"),
-        ):
+        for queue, last in (("errors", "reprocess"), ("held", "release"), ("queue", "delete")):
+            own = {"name": "#Lab/Shut"} if queue == "queue" else {}
             ids = [each["id"] for each in call(f"{queue}/list", **own)["messages"]]
             self.assertIn("PID|1", call(f"{queue}/show", id=ids[0], **own)["body"])
-            changes = [("edit", {"set": {"A": ["b"]}}), ("redirect", {"to": "#Lab/Out"})]
-            changes += [("delete", {}), ("reinject", {}), (last, {})]
+            changes: list[tuple[str, Any]] = [("edit", {"set": {"A": ["b"]}}), ("delete", {})]
+            changes += [("redirect", {"to": "#Lab/Out"}), ("reinject", {}), (last, {})]
             for one, (change, more) in zip(ids, changes):
                 self.assertEqual(call(f"{queue}/{change}", ids=[one], **own, **more), {"count": 1})
         one = call("messages/search", limit=1)["messages"][0]["id"]
@@ -129,8 +126,6 @@ class BadClientTest(WebTest):
         halves.append(b"GET /console.js HTTP/1.1\r\n\r\n" * 50)  # It never reads.
         first, *_ = [self.begin(half) for half in halves * 50]
         self.feed("Lab", *[report(str(number)) for number in range(500)])
-        self.wait_until(
-            lambda: self.chief("component", name="#Lab/Out")["summary"]["messages"] == 500
-        )
+        self.found(500, state="delivered", limit=500)
         self.assertEqual(first.recv(1), b"")
         self.stop(self.engine)

@@ -75,7 +75,9 @@ class Answer(NamedTuple):
 
 class Client:
     def __init__(self, port: int, headers: dict[str, str], tls: ssl.SSLContext | None = None):
-        self.port, self.headers, self.tls = port, headers, tls
+        self.port = port
+        self.headers: dict[str, str] = headers
+        self.tls = tls
         self.document: Any = None
 
     def exchange(self, method: str, path: str, body: bytes | None = None) -> Answer:
