@@ -111,10 +111,12 @@ if(SEGUE_JAVASCRIPT)
 endif()
 
 if(SEGUE_HISTORY)
+  find_package(Boost 1.74 REQUIRED)
   find_package(SQLite3 3.35 REQUIRED)
   segue_library(history
     history/index.cpp
     history/indexer.cpp
+    history/needle.cpp
     history/path.cpp
     history/records.cpp
     history/row.cpp
@@ -125,5 +127,6 @@ if(SEGUE_HISTORY)
     history/view.cpp
     sqlite/database.cpp
   )
-  target_link_libraries(segue_history PUBLIC segue::io PRIVATE SQLite::SQLite3 PkgConfig::SEGUE_XXHASH)
+  target_link_libraries(segue_history PUBLIC segue::io
+                        PRIVATE Boost::headers SQLite::SQLite3 PkgConfig::SEGUE_XXHASH)
 endif()

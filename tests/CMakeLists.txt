@@ -91,9 +91,9 @@ if(SEGUE_PROGRAM)
 
   # The distribution's Python, since python3-hl7 is installed for that one.
   find_program(SEGUE_PYTHON python3 HINTS /usr/bin REQUIRED)
-  foreach(suite test_access test_commands test_console test_durability test_formats test_http
-                test_load test_lockers test_monitoring test_operating test_relay test_routing
-                test_tuning)
+  foreach(suite test_access test_commands test_console test_durability test_formats test_history
+                test_http test_load test_lockers test_monitoring test_operating test_relay
+                test_routing test_tuning)
     add_test(NAME end_to_end.${suite} COMMAND ${SEGUE_PYTHON} -B -m unittest -v ${suite}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
     set_tests_properties(end_to_end.${suite} PROPERTIES

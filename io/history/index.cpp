@@ -6,6 +6,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 #include "io/history/indexer.hpp"
@@ -19,6 +20,11 @@ using namespace std::chrono_literals;
 /// The journal says how far it has come four times a second.
 constexpr auto look_interval = 250ms;
 constexpr auto retry_interval = 5s;
+
+bool is_missing_file(const std::exception& error) noexcept {
+  const auto* failure = dynamic_cast<const std::system_error*>(&error);
+  return failure != nullptr && failure->code() == std::errc::no_such_file_or_directory;
+}
 
 WallTime wall_now() noexcept { return std::chrono::system_clock::now(); }
 
@@ -79,6 +85,7 @@ class Index::Keeper {
       return true;
     } catch (const std::exception& error) {
       indexer_.reset();
+      if (is_missing_file(error)) return true;  // Retention has taken a segment that it had listed.
       const auto* refusal = dynamic_cast<const sqlite::Error*>(&error);
       // On a full disk it cannot even shrink, and the journal needs the room.
       if (refusal != nullptr && (refusal->is_damage() || refusal->is_full())) must_rebuild_ = true;

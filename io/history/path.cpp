@@ -63,7 +63,8 @@ void add_stays(View& view, const std::vector<Row>& rows, std::vector<Stay>& stay
     const bool is_linked = std::exchange(follows_one_shown, view.shows(row));
     if (!view.shows(row)) continue;
     Stay stay{.id = row.id, .state = row.state, .batch = row.batch, .first_step = steps};
-    for (const Mark& mark : row.marks) stay.steps.push_back(view.describe(mark));
+    while (stay.steps.size() < row.marks.size())
+      stay.steps.push_back(view.describe(row, stay.steps.size()));
     stay.locker = names::locker_of(stay.steps.back().component);
     if (row.ordinal == 0) stay.parent = row.parent;
     if (row.ordinal > 0) stay.from.emplace();
@@ -96,7 +97,7 @@ std::optional<Content> read_content(View& view, MessageId id, std::size_t step) 
       continue;
     }
     const Mark& mark = row.marks[step];
-    Content content{view.describe(mark)};
+    Content content{view.describe(row, step)};
     std::optional<Properties> properties = view.records.properties(mark.properties);
     const std::optional<std::string_view> body = view.records.body(mark.body);
     if (!properties || !body) break;

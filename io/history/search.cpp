@@ -1,11 +1,7 @@
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 #include <ranges>
 #include <span>
-
-#include <segue/charset.hpp>
-#include <segue/text.hpp>
 
 #include "io/history/view.hpp"
 
@@ -116,7 +112,7 @@ class Search {
   }
 
   bool has_text(const Row& row) {
-    if (needle_.empty()) return true;
+    if (query_.text.empty()) return true;
     journal::Place last{};
     return std::ranges::any_of(row.marks, [&](const Mark& mark) {
       return std::exchange(last, mark.body) != mark.body && has_text(mark);
@@ -124,22 +120,10 @@ class Search {
   }
 
   bool has_text(const Mark& mark) {
-    const Properties properties =
-        is_ascii_ ? Properties() : bodies_.properties(mark.properties).value_or(Properties());
-    const std::string_view body = bodies_.body(mark.body).value_or("");
-    if (contains_needle(body)) return true;
-    try {
-      return !is_ascii_ && contains_needle(charset::decode(
-                               body, charset::of_body(body, assumed_charset_in(properties))));
-    } catch (const std::runtime_error&) {
-      return false;
-    }
-  }
-
-  bool contains_needle(std::string_view text) {
-    lowered_.resize(text.size());
-    std::ranges::transform(text, lowered_.begin(), [](char letter) { return text::lower(letter); });
-    return memmem(lowered_.data(), lowered_.size(), needle_.data(), needle_.size()) != nullptr;
+    const Properties properties = needle_.needs_charset()
+                                      ? bodies_.properties(mark.properties).value_or(Properties())
+                                      : Properties();
+    return needle_.is_in(bodies_.body(mark.body).value_or(""), assumed_charset_in(properties));
   }
 
   /// A message is listed once, by the last of its stays that match.
@@ -152,7 +136,7 @@ class Search {
 
   Match describe(const Row& row) {
     const Mark& last = row.marks.back();
-    Match match{row.id, row.state, view_.describe(last)};
+    Match match{row.id, row.state, view_.describe(row, row.marks.size() - 1)};
     match.properties = view_.records.properties(last.properties).value_or(Properties());
     match.headline = headline_of(view_.records.beginning(last.body, headline_bytes),
                                  assumed_charset_in(match.properties));
@@ -162,12 +146,9 @@ class Search {
   View& view_;
   const Query& query_;
   const steady_clock::time_point deadline_ = steady_clock::now() + query_.patience;
-  const std::string needle_ = text::lower(query_.text);
-  const bool is_ascii_ =
-      std::ranges::all_of(needle_, [](unsigned char byte) { return byte < 0x80; });
+  const Needle needle_{query_.text};
   std::vector<Terms> clauses_;  // A row must have a term of each.
   Records bodies_;
-  std::string lowered_;
   Matches matches_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,10 +11,16 @@
 /// data in the clear.
 namespace segue::history {
 
+/// For a body that is not in the set that it should be in. A guess can only help to find it.
+inline constexpr std::string_view likeliest_charset = "ISO-8859-1";
+
+/// UTF-8 in lower case. Reuses the memory of `folded`.
+void fold(std::string_view text, std::string& folded);
+
 using Term = std::uint64_t;
 using Terms = std::vector<Term>;
 
-/// Each ignores ASCII letter case, and white space at the ends.
+/// Each ignores letter case, and white space at the ends.
 namespace term {
 
 Term locker(std::string_view name);

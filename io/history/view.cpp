@@ -26,14 +26,39 @@ bool View::shows(const Row& row) const {
 
 std::vector<Row> View::stays(MessageId id) { return tables.stays(id, most_stays); }
 
-Step View::describe(const Mark& mark) {
+const StoredName& View::name_of(const Mark& mark) {
   if (!names_.contains(mark.where)) names_[mark.where] = StoredName::parse(tables.name(mark.where));
-  const auto& [kind, component, within] = names_[mark.where];
+  return names_[mark.where];
+}
+
+std::optional<Direction> View::entrance_at(const Row& row, std::size_t index) {
+  const Mark& mark = row.marks[index];
+  const StoredName& here = name_of(mark);
+  if (mark.event == Event::admitted) {
+    // One that was injected for sending is admitted where it is then queued.
+    const StoredName* next =
+        index + 1 < row.marks.size() ? &name_of(row.marks[index + 1]) : nullptr;
+    const bool stays = next != nullptr && row.marks[index + 1].event == Event::queued &&
+                       next->kind == here.kind && next->component == here.component;
+    return stays ? Direction::out : Direction::in;
+  }
+  if (mark.event != Event::queued && mark.event != Event::delivered) return std::nullopt;
+  // Only from a point is it sure to be for the start of a route, and not for a filter within.
+  const bool is_from_point =
+      index > 0 ? name_of(row.marks[index - 1]).kind == ComponentKind::point : row.ordinal > 0;
+  if (here.kind == ComponentKind::route && !is_from_point) return std::nullopt;
+  return Direction::out;
+}
+
+Step View::describe(const Row& row, std::size_t index) {
+  const Mark& mark = row.marks[index];
+  const auto& [kind, component, within] = name_of(mark);
   Step step{.event = mark.event,
             .time = WallTime(std::chrono::nanoseconds(mark.time_ns)),
             .kind = kind,
             .component = component,
-            .bytes = mark.body.size};
+            .bytes = mark.body.size,
+            .entrance = entrance_at(row, index)};
   const bool is_by_filter = mark.event == Event::changed || mark.event == Event::dropped ||
                             mark.event == Event::split || mark.event == Event::batched;
   if (is_by_filter && kind == ComponentKind::route) step.filter = within;

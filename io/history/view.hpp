@@ -21,7 +21,7 @@ class View {
   /// In order, whether it shows them or not.
   [[nodiscard]] std::vector<Row> stays(MessageId id);
 
-  [[nodiscard]] Step describe(const Mark& mark);
+  [[nodiscard]] Step describe(const Row& row, std::size_t index);
 
   journal::Folder& folder;
   Tables tables;
@@ -29,6 +29,9 @@ class View {
   std::optional<Terms> lockers;
 
  private:
+  const StoredName& name_of(const Mark& mark);
+  std::optional<Direction> entrance_at(const Row& row, std::size_t index);
+
   std::unordered_map<Label, StoredName> names_;
 };
 

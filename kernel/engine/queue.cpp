@@ -61,7 +61,7 @@ std::size_t send(const Desk& desk, const Selection& selection, const Aim& aim) {
 Errand to_routes_of(Assembly& assembly, const std::string& point, const QueuedMessage& entry) {
   const Named* named = assembly.recall(ComponentKind::point, point);
   if (named == nullptr || named->onward.empty()) {
-    refuse(entry, point + ", which is gone or leads nowhere");
+    refuse(entry, point + ", which is gone, is no input, or leads nowhere");
   }
   return {named->onward};
 }

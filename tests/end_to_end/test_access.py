@@ -81,8 +81,9 @@ class AccessTest(WebTest):
             answers = [self.client().ask("login", user=name, password="guess") for _ in range(6)]
             self.assertEqual([each.status for each in answers], [401] * 5 + [429])
         self.assertEqual(self.client().ask("login", user="chief", password=PASSWORD).status, 429)
-        logins = [each["user"] for each in self.audited() if each["action"] == "login"]
+        logins = [each["user"] for each in self.audited() if each.get("status") == 401]
         self.assertEqual(logins, ["chief"] * 5 + ["(unknown)"] * 5)
+        self.assertIn(429, [each.get("status") for each in self.audited()])
 
     def test_every_change_and_look_is_audited_without_the_body(self) -> None:
         self.start()
@@ -103,6 +104,8 @@ class AccessTest(WebTest):
             ]
             + [("stop", 403, "127.0.0.1")],
         )
+        self.assertEqual(entries[1]["step"]["component"], "#Lab/In")
+        self.assertEqual(entries[2]["selected"], [failed])
         self.assertNotIn("PRIVATE", str(self.audited()) + self.stop(self.engine))
 
     def test_a_backup_has_the_users(self) -> None:

@@ -1,7 +1,6 @@
-"""The API as its document has it, history, and clients that behave badly."""
+"""The API as its document has it, and clients that behave badly."""
 
 import json
-import shutil
 import socket
 from pathlib import Path
 from typing import Any
@@ -49,6 +48,17 @@ class ApiTest(WebTest):
         self.assertEqual((call("/healthz"), call("/metrics")[:7]), ("ok\n", "# HELP "))
         self.assertEqual(tried, {path.removeprefix("/api/v1/") for path in self.document["paths"]})
 
+    def test_an_edit_does_not_undo_another(self) -> None:
+        self.start()
+        self.feed("Lab", report("1", name=""))
+        ids = [self.id_of("1", "failed")]
+        digest = self.chief("errors/show", id=ids[0])["digest"]
+        answers = [
+            self.chief.ask("errors/edit", ids=ids, body=body, digest=digest) for body in "ab"
+        ]
+        self.assertEqual([each.status for each in answers], [200, 409])
+        self.assertEqual(self.chief("errors/show", id=ids[0])["body"], "a")
+
     def test_a_wrong_request_is_told_why(self) -> None:
         self.start()
         for body, why in (
@@ -65,39 +75,6 @@ class ApiTest(WebTest):
             self.assertIn(why, answer["error"])
         self.assertEqual(self.chief.exchange("GET", "/api/v1/stop").status, 405)
         self.assertEqual(self.chief.exchange("GET", "/api/v1/halt").status, 404)
-
-
-class HistoryTest(WebTest):
-    def test_commands_find_follow_and_resend_a_message(self) -> None:
-        self.start()
-        self.feed("Lab", report("77", "cross", "Müller"), report("78"))
-        first = self.id_of("77", "delivered")
-        for filters in (["77"], ["M77"], ["--text", "müller"], ["--component", "#Lab/Send"]):
-            found = self.listed("messages", "search", *filters)
-            self.assertEqual([each["id"] for each in found], [first], filters)
-        stays = self.listed("messages", "show", first)
-        self.assertEqual([each["locker"] for each in stays], ["Lab", "Secrets"])
-        self.assertIn("SecretStamp", self.operate("messages", "show", first).stdout)
-        original = self.operate("messages", "show", first, "--step", 0, "--raw").stdout
-        self.assertEqual(original, report("77", "cross", "Müller").decode().replace("\r", "\n"))
-
-        again = self.listed("messages", "resend", first)[0]["new_id"]
-        copies = self.found(state="delivered", properties={"message:ResentFrom": [first]})
-        self.assertEqual([each["id"] for each in copies], [again])
-
-    def test_a_deleted_index_is_made_anew(self) -> None:
-        self.start()
-        self.feed("Lab", report("1"))
-        first = self.id_of("1", "delivered")
-        self.stop(self.engine)
-        shutil.rmtree(self.folder / "segue-data/index")
-        self.run_engine()
-        self.assertEqual(self.id_of("1", "delivered"), first)
-
-    def test_without_a_journal_a_search_says_why(self) -> None:
-        self.start('[engine]\ndurability = "memory"')
-        self.assertFalse(self.chief("session")["has_history"])
-        self.assertIn("no history to search", self.operate("messages", "search").stderr)
 
 
 class BadClientTest(WebTest):

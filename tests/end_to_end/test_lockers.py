@@ -168,5 +168,6 @@ class LockerTest(WebTest):
         self.feed("Secrets", report("1", "cross", name=""))
         ids = [self.id_of("1", "failed")]
         self.assertEqual(self.lab.ask("errors/reinject", ids=ids).status, 403)
+        self.assertEqual(self.lab("errors/reinject", all=True), {"count": 0})
         self.assertEqual(self.lab.ask("errors/redirect", ids=ids, to=HIDDEN[0]).status, 403)
         self.assertEqual(self.lab("errors/redirect", ids=ids, to="#Lab/Out"), {"count": 1})

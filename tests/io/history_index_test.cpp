@@ -191,6 +191,15 @@ TEST_F(HistoryIndex, IsMadeAnewIfDamagedOrOfAnotherJournal) {
   EXPECT_THAT(search({.text = "two"}), SizeIs(1));
 }
 
+TEST_F(HistoryIndex, TellsLockersApartAsTheEngineDoes) {
+  topology.locker("Ö").inlet("In");
+  open();
+  send_all({"unrouted"}, "#Ö/In");
+  catch_up();
+  EXPECT_THAT(search({.lockers = {{"Ö"}}}), SizeIs(1));
+  EXPECT_THAT(search({.lockers = {{"ö"}}}), IsEmpty());
+}
+
 TEST_F(HistoryIndex, SaysHowFarItIsBehind) {
   begin();
   send("good");

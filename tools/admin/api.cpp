@@ -45,11 +45,14 @@ Outcome attempt(const Operation& operation, const Call& call) {
   }
 }
 
-Json details_of(Json request, const Outcome& outcome) {
+Json details_of(const Call& call, const Outcome& outcome) {
+  Json request = call.request;
   if (request.contains("body")) {
     request["body"] = text::size(request["body"].get_ref<const std::string&>().size());
   }
   Json details{{"request", std::move(request)}, {"status", outcome.status}};
+  details.update(call.findings);
+  if (outcome.status == 500) details["error"] = outcome.answer["error"];  // It may be partly done.
   for (const char* field : {"count", "new_id"}) {
     if (outcome.answer.contains(field)) details[field] = outcome.answer[field];
   }
@@ -66,10 +69,11 @@ http::Response perform(const Service& service, const Caller& caller, const http:
   if (request.method != operation.method)
     return refusal(405, text::join("this takes ", operation.method));
 
-  Json fields = parse_request(request.body, operation.required, operation.optional);
-  const Outcome outcome = attempt(operation, {service, caller, fields});
+  const Json fields = parse_request(request.body, operation.required, operation.optional);
+  const Call call{service, caller, fields};
+  const Outcome outcome = attempt(operation, call);
   if (operation.audit != Audit::none) {
-    service.audit.record(operation.audit, caller, action, details_of(std::move(fields), outcome));
+    service.audit.record(operation.audit, caller, action, details_of(call, outcome));
   }
   return {outcome.status, to_line(outcome.answer) + "\n"};
 }

@@ -22,6 +22,7 @@ struct Call {
   const Service& service;
   const Caller& caller;
   const Json& request;
+  mutable Json findings = Json::object();  ///< What the audit log is to add to the request.
 
   [[nodiscard]] Engine& engine() const noexcept { return service.engine; }
 

@@ -147,7 +147,14 @@ http::Response FrontDoor::log_in(const http::Request& request) {
   const std::string name = access::user_name(given["user"].get<std::string>());
   const access::Attempts::Attempt attempt{name.substr(0, longest_name_recorded), request.peer,
                                           std::chrono::steady_clock::now()};
+  // A name that nobody has may be a password, typed in the wrong box.
+  Caller caller{accounts_.named(name) ? name : "(unknown)", request.peer};
   if (!attempts_.admit(attempt)) {
+    // They cost a guesser nothing, and must not fill the disk.
+    const auto second =
+        std::chrono::floor<std::chrono::seconds>(attempt.time).time_since_epoch().count();
+    if (last_lockout_second_.exchange(second) != second)
+      service_.audit.record(Audit::look, caller, "login", {{"status", 429}});
     http::Response response =
         refusal(429, text::join("too many logins have failed; try again in ",
                                 access::Attempts::memory.count(), " minutes"));
@@ -157,12 +164,10 @@ http::Response FrontDoor::log_in(const http::Request& request) {
   }
   const std::optional<access::User> user =
       accounts_.verify(name, given["password"].get<std::string>());
-  // A name that nobody has may be a password, typed in the wrong box.
-  const Caller caller{user || accounts_.named(name) ? name : "(unknown)", request.peer,
-                      user ? user->rights : access::Rights()};
   service_.audit.record(Audit::look, caller, "login", {{"status", user ? 200 : 401}});
   if (!user) return refusal(401, "the name or the password is wrong");
   attempts_.forgive(attempt);
+  caller.rights = user->rights;
   const std::string secret = sessions_.begin(*user, attempt.time);
   return with_cookie(describe_visitor({caller, sessions_.resume(secret, attempt.time)}), secret);
 }

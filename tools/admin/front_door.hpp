@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 
@@ -42,6 +44,7 @@ class FrontDoor {
   access::Accounts accounts_;
   access::Sessions sessions_;
   access::Attempts attempts_;
+  std::atomic<std::int64_t> last_lockout_second_ = 0;
   http::Server server_;
 };
 

@@ -7,6 +7,7 @@
 #include "kernel/routing/names.hpp"
 #include "tools/admin/criteria.hpp"
 #include "tools/admin/operations.hpp"
+#include "tools/config/profile.hpp"
 
 namespace segue::admin {
 namespace {
@@ -47,44 +48,57 @@ Json describe_lag(const Call& call) {
 }
 
 Json describe_step(const history::Step& step) {
-  return {{"event", word_of(step.event)}, {"time", to_text(step.time)},
-          {"component", step.component},  {"kind", to_text(step.kind)},
-          {"filter", step.filter},        {"cause", step.cause},
-          {"reply", step.reply},          {"bytes", step.bytes}};
+  return {{"event", word_of(step.event)},
+          {"time", to_text(step.time)},
+          {"component", step.component},
+          {"kind", to_text(step.kind)},
+          {"filter", step.filter},
+          {"cause", step.cause},
+          {"reply", step.reply},
+          {"bytes", step.bytes},
+          {"is_entrance", step.entrance.has_value()}};
 }
 
 /// History may know a name that the topology no longer has, so any name will do. A message never
-/// stops at an input router, which therefore stands for its routes.
-void add_places(const Call& call, history::Query& query) {
+/// stops at an input router, which therefore stands for its routes. Returns whether it is in use.
+bool add_places(const Call& call, history::Query& query) {
   const std::string given = call.name("component", Right::view);
   std::string_view rest = given;
   const std::optional<ComponentKind> kind = names::take_kind(rest);
   const std::string name = names::absolute(Topology::main_locker, rest);
-  if (kind != ComponentKind::point) query.components.emplace_back(ComponentKind::route, name);
-  if (kind == ComponentKind::route) return;
-  query.components.emplace_back(ComponentKind::point, name);
+  const auto add = [&, profiles = call.service.profiles()](ComponentKind its,
+                                                           const std::string& place) {
+    query.components.emplace_back(its, place);
+    for (const std::string& former : profiles->of(its, place).former_names)
+      query.components.emplace_back(its, former);
+  };
+  if (kind != ComponentKind::point) add(ComponentKind::route, name);
+  if (kind != ComponentKind::route) add(ComponentKind::point, name);
   const Graph graph = call.engine().graph();
+  const auto is_named = [&name](const Graph::Node& node) {
+    return text::equal_but_for_case(node.name, name);
+  };
   for (const Graph::Edge& edge : graph.edges) {
     const Graph::Node& from = graph.nodes[edge.from];
     const Graph::Node& to = graph.nodes[edge.to];
-    if (from.kind == Graph::Node::Kind::router && to.kind == Graph::Node::Kind::route &&
-        text::equal_but_for_case(from.name, name)) {
-      query.components.emplace_back(ComponentKind::route, to.name);
+    if (kind != ComponentKind::route && from.kind == Graph::Node::Kind::router &&
+        to.kind == Graph::Node::Kind::route && is_named(from)) {
+      add(ComponentKind::route, to.name);
     }
   }
+  return std::ranges::any_of(graph.nodes, is_named);
 }
 
 history::Query query_of(const Call& call) {
   const Json& request = call.request;
   history::Query query{.lockers = call.visible_lockers(),
-                       .value = request.value("value", ""),
+                       .value = std::string(text::trim(request.value("value", ""))),
                        .text = request.value("text", "")};
   read_times_and_properties(request, query);
   if (query.properties.size() > most_properties_searched) {
     throw std::invalid_argument(
         text::join("a search has ", most_properties_searched, " properties at most"));
   }
-  if (!request.value("component", "").empty()) add_places(call, query);
   if (request.contains("state")) query.state = state_of(request["state"]);
   if (request.contains("cursor")) query.cursor = id_of(request["cursor"]);
   query.limit = std::min(request.value("limit", query.limit), most_matches);
@@ -93,7 +107,13 @@ history::Query query_of(const Call& call) {
 
 Json search_history(const Call& call) {
   Json answer{{"messages", Json::array()}, {"lag", describe_lag(call)}};
-  const history::Matches matches = index_of(call).search(query_of(call));
+  history::Query query = query_of(call);
+  const bool is_sound = call.request.value("component", "").empty() || add_places(call, query);
+  const history::Matches matches = index_of(call).search(query);
+  if (!is_sound && matches.found.empty() && !matches.cursor && !call.request.contains("cursor")) {
+    std::ignore =
+        call.engine().status(call.name("component", Right::view));  // It says what is wrong.
+  }
   for (const auto& [id, state, last, headline, properties] : matches.found) {
     answer["messages"].push_back({{"id", id_to_json(id)},
                                   {"state", word_of(state)},
@@ -139,13 +159,30 @@ Json show_path(const Call& call) {
   return answer;
 }
 
-history::Content content_for(const Call& call) {
+history::Content content_for(const Call& call, std::size_t usual_step = 0) {
   const MessageId id = id_of(call.request["id"]);
-  const std::size_t step = call.request.value("step", std::size_t{0});
+  const std::size_t step = call.request.value("step", usual_step);
   std::optional<history::Content> content =
       index_of(call).content(id, step, call.visible_lockers());
   if (!content) deny_knowing(call, text::join("step ", step, " of message ", id));
+  // Steps are numbered as each user sees them, and anew once the first are forgotten.
+  const std::string time = to_text(content->step.time);
+  call.findings["step"] = {{"component", content->step.component}, {"time", time}};
+  if (call.request.value("time", time) != time) {
+    throw std::logic_error("the path has changed since it was shown; open it again");
+  }
   return std::move(*content);
+}
+
+std::size_t first_entrance(const Call& call) {
+  const MessageId id = id_of(call.request["id"]);
+  for (const history::Stay& stay : index_of(call).path(id, call.visible_lockers()).stays) {
+    const auto found = std::ranges::find_if(
+        stay.steps, [](const history::Step& step) { return step.entrance.has_value(); });
+    if (stay.id == id && found != stay.steps.end())
+      return stay.first_step + static_cast<std::size_t>(found - stay.steps.begin());
+  }
+  return 0;
 }
 
 Json show_content(const Call& call) {
@@ -159,14 +196,11 @@ Json show_content(const Call& call) {
 }
 
 Json resend(const Call& call) {
-  const auto [step, body, properties] = content_for(call);
+  const auto [step, body, properties] = content_for(call, first_entrance(call));
   const bool is_aimed = call.request.contains("to");
-  const bool is_at_entrance = step.event == history::Event::admitted ||
-                              step.event == history::Event::queued ||
-                              step.event == history::Event::delivered;
-  if (!is_aimed && !is_at_entrance) {
+  if (!is_aimed && !step.entrance) {
     throw std::invalid_argument(
-        "at that step it was not entering a route or point, so say where it is to go");
+        "at that step it was not entering a route or point; pick another step, or say where to");
   }
   call.require(Right::operate, step.component);
   const std::string place = is_aimed ? call.name("to", Right::operate)
@@ -179,9 +213,8 @@ Json resend(const Call& call) {
     if (name != BuiltInKeys::hops && name != BuiltInKeys::resent && name != resent_from)
       kept.push_back({Key(name), value});
   }
-  const bool goes_in = step.event == history::Event::admitted && !is_aimed;
-  return {{"new_id", id_to_json(call.engine().inject(
-                         place, goes_in ? Direction::in : Direction::out, body, kept))}};
+  const Direction direction = is_aimed ? Direction::out : step.entrance.value_or(Direction::out);
+  return {{"new_id", id_to_json(call.engine().inject(place, direction, body, kept))}};
 }
 
 }  // namespace
@@ -207,7 +240,7 @@ void add_message_operations(Operations& operations) {
                                    "Resent",
                                    Audit::change,
                                    {"id"},
-                                   {"step", "to"}};
+                                   {"step", "time", "to"}};
 }
 
 }  // namespace segue::admin

@@ -5,6 +5,7 @@
 #include <segue/charset.hpp>
 #include <segue/text.hpp>
 
+#include "tools/access/secrets.hpp"
 #include "tools/admin/criteria.hpp"
 #include "tools/admin/operations.hpp"
 
@@ -13,30 +14,37 @@ namespace {
 
 constexpr std::size_t usual_page = 100;
 constexpr std::size_t largest_page = 10'000;
+constexpr std::size_t most_ids_audited = 10'000;
 
 constexpr std::array<std::string_view, 9> criteria{"ids",    "component",  "cause",
                                                    "text",   "properties", "since",
                                                    "before", "newer_than", "older_than"};
 
+std::string_view charset_of(const Message& message) {
+  return message.get(assumed_charset).value_or("");
+}
+
 Selection selection_of(const Call& call, Right right) {
   const Json& request = call.request;
-  Selection selection{.cause_contains = request.value("cause", ""),
-                      .body_contains = request.value("text", "")};
+  Selection selection{.cause_contains = request.value("cause", "")};
   if (!request.value("component", "").empty()) selection.component = call.name("component", right);
   for (const Json& id : request.value("ids", Json::array())) selection.ids.push_back(id_of(id));
   read_times_and_properties(request, selection);
-  if (call.caller.rights.everywhere() >= right) return selection;
-  selection.accepts = [&call, right](const QueuedMessage& entry) {
+  const std::string text = request.value("text", "");
+  if (text.empty() && call.caller.rights.everywhere() >= right) return selection;
+  selection.accepts = [&call, right, has_text = !text.empty(),
+                       needle = history::Needle(text)](const QueuedMessage& entry) {
     // One that is asked for by its id is not passed over in silence.
     if (call.request.contains("ids") && call.may(Right::view, entry.component))
       call.require(right, entry.component);
-    return call.may(right, entry.component);
+    return call.may(right, entry.component) &&
+           (!has_text || needle.is_in(entry.message.body(), charset_of(entry.message)));
   };
   return selection;
 }
 
 /// An empty list or text, as from a script's unset variable, must not stand for every message.
-Selection selection_to_change(const Call& call) {
+void require_clear_selection(const Call& call) {
   const Json& request = call.request;
   const auto is_given = [&](std::string_view field) { return request.contains(field); };
   const auto is_empty = [](const Json& value) {
@@ -51,7 +59,22 @@ Selection selection_to_change(const Call& call) {
   if (!request.value("all", false) && std::ranges::none_of(criteria, is_given)) {
     throw std::invalid_argument("say which messages: by their ids, by a filter, or all");
   }
-  return selection_of(call, Right::operate);
+}
+
+using Test = std::function<bool(const QueuedMessage&)>;
+
+Selection selection_to_change(const Call& call, Test last_test = {}) {
+  require_clear_selection(call);
+  Selection selection = selection_of(call, Right::operate);
+  selection.accepts = [&call, tests = std::array{selection.accepts, std::move(last_test)}](
+                          const QueuedMessage& entry) {
+    const auto fails = [&entry](const Test& test) { return test && !test(entry); };
+    if (std::ranges::any_of(tests, fails)) return false;
+    Json& ids = call.findings["selected"];
+    if (ids.size() < most_ids_audited) ids.push_back(id_to_json(entry.message.id()));
+    return true;
+  };
+  return selection;
 }
 
 Json describe_entry(const Call& call, const QueuedMessage& entry) {
@@ -67,8 +90,7 @@ Json describe_entry(const Call& call, const QueuedMessage& entry) {
           {"cause", entry.cause},
           {"position", entry.position},
           {"bytes", message.body().size()},
-          {"headline", to_json(history::headline_of(message.body(),
-                                                    message.get(assumed_charset).value_or("")))},
+          {"headline", to_json(history::headline_of(message.body(), charset_of(message)))},
           {"properties", properties_of(message)}};
 }
 
@@ -100,8 +122,9 @@ Json show(const Call& call, const Queue& queue) {
   const Message& message = found[0].message;
   Json answer = describe_entry(call, found[0]);
   answer["reply"] = found[0].reply;
+  answer["digest"] = access::digest_of(message.body());
   if (call.request.value("decode", false)) {
-    put_text(answer, message.body(), message.get(assumed_charset).value_or(""));
+    put_text(answer, message.body(), charset_of(message));
   } else {
     put_body(answer, message.body());
   }
@@ -125,7 +148,11 @@ std::size_t edit(const Call& call, Queue queue) {
   }
   const auto set = call.request.value("set", Lists());
   if (!has_body && set.empty()) throw std::invalid_argument("there is nothing to change");
+  const std::string digest = call.request.value("digest", "");
   return queue.edit(selection, [&](Message& message) {
+    if (!digest.empty() && digest != access::digest_of(message.body())) {
+      throw std::logic_error("someone has changed this message since it was shown; open it again");
+    }
     for (const auto& [name, values] : set) {
       const Key key(name);
       message.erase(key);
@@ -136,16 +163,12 @@ std::size_t edit(const Call& call, Queue queue) {
 }
 
 std::size_t reinject(const Call& call, Queue queue) {
-  Selection selection = selection_to_change(call);
-  if (selection.accepts) {
-    selection.accepts = [&call, accepts = selection.accepts](const QueuedMessage& entry) {
-      if (!accepts(entry)) return false;
-      if (call.may(Right::operate, entry.input)) return true;
-      throw Forbidden(text::join("message ", entry.message.id(),
-                                 " came in through a locker that you may not operate"));
-    };
-  }
-  return queue.reinject(selection);
+  return queue.reinject(selection_to_change(call, [&call](const QueuedMessage& entry) {
+    const bool is_allowed = call.may(Right::operate, entry.input);
+    if (is_allowed || !call.request.contains("ids")) return is_allowed;
+    throw Forbidden(text::join("message ", entry.message.id(),
+                               " came in through a locker that you may not operate"));
+  }));
 }
 
 std::size_t redirect(const Call& call, Queue queue) {
@@ -177,7 +200,8 @@ struct QueueKind {
          selecting({"from", "limit"})});
     add("show", "show one",
         {{}, finding(Right::view, show), "QueuedContent", Audit::look, {"id"}, {"from", "decode"}});
-    add_change("edit", "change a body or properties", edit, {}, {"body", "encoding", "set"});
+    add_change("edit", "change a body or properties", edit, {},
+               {"body", "encoding", "set", "digest"});
     add_change("reinject", "send to the original input", reinject);
     add_change("redirect", "send to a route or point", redirect, {"to"});
     add_change("delete", "delete", discard);

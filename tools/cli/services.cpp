@@ -104,6 +104,7 @@ std::vector<Problem> Services::apply(config::Configuration configuration) {
     console_->renew_certificate();
   }
   engine_.reload(std::move(configuration.topology));
+  census_.start_afresh();
   adopt(configuration);
   return warnings;
 }

@@ -31,6 +31,7 @@ struct Profile {
   RouteOptions route{};
   std::vector<std::string> definitions{};
   Thresholds thresholds{};
+  std::vector<std::string> former_names{};
 
   [[nodiscard]] bool is_input_router() const noexcept {
     return type == "router" && mode == Mode::input;
@@ -42,6 +43,8 @@ class Profiles {
   void add(ComponentKind kind, const Declaration& declared, Profile profile) {
     profile.startup = declared.startup;
     profile.only_if_previously_running = declared.only_if_previously_running;
+    for (const std::string& former : declared.renamed_from)
+      profile.former_names.push_back(names::absolute(declared.locker, former));
     all_.emplace(std::pair(kind, names::folded(names::absolute(declared.locker, declared.name))),
                  std::move(profile));
   }

@@ -47,7 +47,17 @@ export function Shell({ session }: { session: Session }): JSX.Element {
   const [page, { name, id }] = useAddress();
   const leaving = useAttempt();
   const [last, setLast] = useState({ values: {} as Values, round: 0 });
+  // The log names messages by their ids, so one of those leads straight to its message.
   const start = (values: Values): void => {
+    const id = /^\d{19}$/.exec(values.value?.trim() ?? "")?.[0];
+    if (id)
+      return void call("messages/show", { id }).then(
+        () => go("message", { id }),
+        () => search(values),
+      );
+    search(values);
+  };
+  const search = (values: Values): void => {
     setLast({ values, round: last.round + 1 });
     go("search");
   };

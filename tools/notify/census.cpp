@@ -21,6 +21,12 @@ std::array<std::uint64_t, 3> signature_of(const Status& status) noexcept {
 
 }  // namespace
 
+void Census::start_afresh() {
+  const std::scoped_lock lock(mutex_);
+  counted_at_.reset();
+  rested_ = {};
+}
+
 std::shared_ptr<const Tally> Census::tally(const Status& status) {
   const std::scoped_lock lock(mutex_);
   const steady_clock::time_point start = steady_clock::now();

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -37,11 +38,14 @@ class Census {
 
   [[nodiscard]] std::shared_ptr<const Tally> tally(const Status& status);
 
+  /// After a reload, which can rename where they are counted.
+  void start_afresh();
+
  private:
   const Engine& engine_;
   std::mutex mutex_;
   std::shared_ptr<const Tally> tally_ = std::make_shared<Tally>();
-  std::array<std::uint64_t, 3> counted_at_{};
+  std::optional<std::array<std::uint64_t, 3>> counted_at_;
   std::chrono::steady_clock::time_point rested_;
 };
 

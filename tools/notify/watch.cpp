@@ -86,7 +86,7 @@ std::vector<Notification> Watch::findings(const Status& status, const config::Pr
   if (status.store && (status.store->state == StoreState::low_on_space ||
                        status.store->state == StoreState::out_of_space)) {
     found.push_back(
-        {.kind = Kind::low_disk, .text = "the disk is nearly full, so inputs are paused"});
+        {.kind = Kind::low_disk, .text = "the disk is nearly full, and inputs wait for room"});
   }
   return found;
 }

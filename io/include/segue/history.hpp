@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <segue/point_options.hpp>
 #include <segue/queue.hpp>
 #include <segue/status.hpp>
 
@@ -50,6 +51,9 @@ struct Step {
   std::string cause{};
   std::string reply{};
   std::uint64_t bytes = 0;  ///< Of the body after it.
+
+  /// Set if `Engine::inject` at this component would take the message on as it went from here.
+  std::optional<Direction> entrance{};
 };
 
 /// Where a path goes on in another locker. It is blank if the asker may not see that one.
@@ -85,7 +89,8 @@ struct Content {
   Properties properties{};
 };
 
-/// What people know an HL7 message by. It is blank for any other.
+/// What people know an HL7 message by. It is blank for any other, and names no patient for
+/// a batch.
 struct Headline {
   std::string type{};
   std::string control_id{};
@@ -95,7 +100,20 @@ struct Headline {
 
 Headline headline_of(std::string_view body, std::string_view assumed_charset);
 
-/// The messages that have met all of these within one stay. ASCII letter case is ignored.
+/// Text to look for in bodies, whatever their letter case and character set.
+class Needle {
+ public:
+  explicit Needle(std::string_view text);
+
+  [[nodiscard]] bool is_in(std::string_view body, std::string_view assumed_charset) const;
+  [[nodiscard]] bool needs_charset() const noexcept { return !is_ascii_; }
+
+ private:
+  std::string folded_;
+  bool is_ascii_;
+};
+
+/// The messages that have met all of these within one stay. Letter case is ignored.
 struct Query {
   Lockers lockers{};
   std::vector<std::pair<ComponentKind, std::string>> components{};  ///< Any one of them.

@@ -160,9 +160,10 @@ export interface Queued {
   headline: Headline;
 }
 
-export type QueuedContent = Queued & Content & { reply: string };
+export type QueuedContent = Queued & Content & { reply: string; digest: string };
 
 export interface Step {
+  is_entrance: boolean;
   event: string;
   time: string;
   component: string;

@@ -57,7 +57,15 @@ function StayCard({
 }): JSX.Element {
   const { id, parent, batch } = stay;
   return (
-    <Card title={stay.locker} aside={<Badge word={stay.state} />}>
+    <Card
+      title={stay.locker}
+      aside={
+        <>
+          {parent && <span className="muted code">{id}</span>}
+          <Badge word={stay.state} />
+        </>
+      }
+    >
       {parent && (
         <a className="crossing" href={address("message", { id: parent })}>
           ↑ A copy or part of {parent}

@@ -44,7 +44,7 @@ export function nameOf({ patient_name, patient_id, type }: Headline): string {
 
 function Resend({ at, done }: { at: Place; done: (id: string) => void }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
-  const isEntrance = ["admitted", "queued", "delivered"].includes(at.what.event);
+  const isEntrance = at.what.is_entrance;
   return (
     <>
       <button onClick={() => setOpen(true)}>Resend</button>
@@ -54,8 +54,8 @@ function Resend({ at, done }: { at: Place; done: (id: string) => void }): JSX.El
           verb="Resend"
           close={() => setOpen(false)}
           confirm={({ to }) =>
-            call("messages/resend", { id: at.id, step: at.step, to }).then(({ new_id }) =>
-              done(new_id),
+            call("messages/resend", { id: at.id, step: at.step, time: at.what.time, to }).then(
+              ({ new_id }) => done(new_id),
             )
           }
         >

@@ -19,6 +19,7 @@ const states = [
   "deleted",
   "split",
   "batched",
+  "left",
 ];
 
 const columns: Column<Match>[] = [
@@ -51,7 +52,9 @@ function Results({ values }: { values: Values }): JSX.Element {
                 empty={
                   cursor
                     ? "None so far, but older messages are yet to be searched."
-                    : "No message matches."
+                    : values.value
+                      ? "No message matches. An id or a family name must be whole; for a part of one, use Text in the body."
+                      : "No message matches."
                 }
               />
               <Pager

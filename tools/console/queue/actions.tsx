@@ -50,6 +50,7 @@ export function Actions(props: {
   queue: Queue;
   ids?: string[];
   criteria?: object;
+  criteriaInWords?: string;
   canChange: boolean;
   done: (report: string, change: Change) => void;
 }): JSX.Element {
@@ -102,6 +103,11 @@ export function Actions(props: {
           confirm={(values) => apply(asked, values)}
           close={() => setAsked(undefined)}
         >
+          {!ids && (
+            <p>
+              <strong>{props.criteriaInWords || "The whole queue"}</strong>
+            </p>
+          )}
           <p>{words[asked][2]}</p>
           {asked === "redirect" && <ComponentInput label="To" name="to" required />}
           {asked === "edit" && <Input label="Property" name="property" required />}

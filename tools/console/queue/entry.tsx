@@ -46,7 +46,12 @@ function Body({ queue, entry, done }: Props): JSX.Element {
   const resumption = resumptions[queue.kind];
   const save = async (then?: Change): Promise<void> => {
     const selection = { name: queue.name, ids: [entry.id] };
-    let { count } = await call(`${queue.kind}/edit`, { ...selection, ...edit });
+    let { count } = await call(`${queue.kind}/edit`, {
+      ...selection,
+      ...edit,
+      digest: entry.digest,
+    });
+    if (count === 0) throw new Error("the message has left this queue, so nothing was saved");
     if (then) ({ count } = await call(`${queue.kind}/${then}`, selection));
     setDraft(undefined);
     scene.refresh();

@@ -27,7 +27,8 @@ function columnsOf({ kind, name }: Queue): Column<Queued>[] {
   ];
 }
 
-function Entries({ queue, criteria }: { queue: Queue; criteria: object }): JSX.Element {
+function Entries({ queue, values }: { queue: Queue; values: Values }): JSX.Element {
+  const criteria = requestOf(values);
   const [trail, setTrail] = useState<number[]>([]);
   const [picked, setPicked] = useState<string[] | "all">([]);
   const [report, setReport] = useState<string>();
@@ -77,6 +78,9 @@ function Entries({ queue, criteria }: { queue: Queue; criteria: object }): JSX.E
               queue={queue}
               ids={picked === "all" ? undefined : ids}
               criteria={criteria}
+              criteriaInWords={Object.entries(values)
+                .flatMap(([name, value]) => (value ? `${name}: ${value}` : []))
+                .join(", ")}
               canChange={messages.some(({ component }) => mayOperate(partsOf(component).locker))}
               done={done}
             />
@@ -112,7 +116,7 @@ export function QueueList({ queue, component }: { queue: Queue; component?: stri
         <CommonCriteria values={values} hasPlace={queue.kind !== "queue"} />
         <button className="primary">Search</button>
       </form>
-      <Entries key={round} queue={queue} criteria={requestOf(values)} />
+      <Entries key={round} queue={queue} values={values} />
     </>
   );
 }
