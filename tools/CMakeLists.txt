@@ -114,7 +114,9 @@ target_link_libraries(segue_tools
   PRIVATE segue_embedded Boost::headers CURL::libcurl OpenSSL::SSL PkgConfig::hwloc
           PkgConfig::sodium spdlog::spdlog tomlplusplus::tomlplusplus)
 # Most of the time would go on the same few headers, file after file.
-set_target_properties(segue_tools PROPERTIES UNITY_BUILD ON)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(segue_tools PROPERTIES UNITY_BUILD ON)
+endif()
 
 add_executable(segue cli/load_commands.cpp cli/main.cpp cli/operator_commands.cpp)
 segue_target(segue)

@@ -37,8 +37,8 @@ tsc --project tools/console
 tidy '-clang-analyzer-*'
 
 # These two checks look only at the file that is compiled.
-cmake --preset release --log-level=WARNING >/dev/null
+cmake --preset release -B build/apart -DCMAKE_UNITY_BUILD=OFF --log-level=WARNING >/dev/null
 files '*.cpp' | xargs -0 grep -lE '^ *(using [a-z:][A-Za-z_:]*;|namespace \w+ =)' |
-  xargs -n 1 -P "$(nproc)" clang-tidy-22 -p build/release --quiet \
+  xargs -n 1 -P "$(nproc)" clang-tidy-22 -p build/apart --quiet \
     --checks='-*,misc-unused-using-decls,misc-unused-alias-decls'
 echo "Lint: no findings"
