@@ -172,6 +172,8 @@ class Durability(ProgramTest):
 class FullDisk(ProgramTest):
     """Runs itself again in a namespace of its own, where anyone may mount a small file system."""
 
+    UNINDEXED = "search_index = false"  # Or it makes room, at a moment of its own choosing.
+
     def mount(self) -> Path | None:
         """Returns nothing once the test has been run in its namespace."""
         if "SEGUE_MAY_MOUNT" not in os.environ:
@@ -201,7 +203,7 @@ class FullDisk(ProgramTest):
     def test_refusals_are_recorded_without_room(self) -> None:
         if not (disk := self.mount()):
             return
-        process = self.run_relay()
+        process = self.run_relay(self.UNINDEXED)
         self.operate("stop", "Outbound/EHR")
         Sender(self.port).send(50)
         self.crowd(disk)
@@ -216,7 +218,7 @@ class FullDisk(ProgramTest):
     def test_the_backlog_of_a_route_can_be_deleted_without_room(self) -> None:
         if not (disk := self.mount()):
             return
-        process = self.run_relay()
+        process = self.run_relay(self.UNINDEXED)
         self.operate("stop", "Deliver")
         Sender(self.port).send(2000)
         self.crowd(disk)
@@ -228,7 +230,7 @@ class FullDisk(ProgramTest):
     def test_inputs_pause_and_resume(self) -> None:
         if not (disk := self.mount()):
             return
-        process = self.run_relay()
+        process = self.run_relay(self.UNINDEXED)
         receiver = Receiver(self.receiver)
         count = self.fill_with_backlog()
         self.wait_until_delivered()
@@ -241,6 +243,19 @@ class FullDisk(ProgramTest):
         log = self.stop(process)
         self.assertGreaterEqual(len(re.findall("nearly full: .* inputs are paused", log)), 2, log)
         self.assertEqual(log.count("inputs resume"), log.count("inputs are paused"), log)
+
+    def test_the_index_neither_blocks_a_backlog_nor_stays_behind(self) -> None:
+        if not self.mount():
+            return
+        process = self.run_relay()
+        receiver = Receiver(self.receiver)
+        count = self.fill_with_backlog()
+        self.wait_until_delivered()
+        self.assertTrue(receiver.numbers() == list(range(count)))
+        sender = self.connect()
+        sender.sendall(framed(message(count)))
+        self.wait_until(lambda: str(count) in self.operate("messages", "search", count).stdout)
+        self.stop(process)
 
     def wait_until_paused(self) -> None:
         self.wait_until(lambda: bool(self.journal()["state"] != "working"))

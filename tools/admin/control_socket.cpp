@@ -31,6 +31,7 @@ Local::endpoint endpoint_in(const io::Descriptor& directory) {
 io::Descriptor claim(const fs::path& data_dir) {
   make_private_directory(data_dir);
   io::Descriptor directory = open_directory(data_dir);
+  if (!directory) throw std::system_error(errno, std::generic_category(), data_dir.string());
   if (flock(directory.get(), LOCK_EX | LOCK_NB) != 0) {
     throw std::runtime_error(data_dir.string() + " is in use by a running engine");
   }

@@ -16,8 +16,8 @@ using FieldNames = std::vector<std::string_view>;
 /// Both the server and its OpenAPI document are made from these. openapi.json has the schemas that
 /// they name.
 struct Operation {
-  std::string summary;
-  std::function<Json(const Call&)> run;
+  std::string summary{};
+  std::function<Json(const Call&)> run{};
   std::string_view answer;
   Audit audit = Audit::none;
 

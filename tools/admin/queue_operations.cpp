@@ -191,15 +191,13 @@ struct QueueKind {
   FieldNames own_fields{};
 
   void add_all() const {
-    add("list", "list or search",
-        {{},
-         finding(Right::view, list),
-         "QueuePage",
-         Audit::look,
-         {},
-         selecting({"from", "limit"})});
-    add("show", "show one",
-        {{}, finding(Right::view, show), "QueuedContent", Audit::look, {"id"}, {"from", "decode"}});
+    add("list", "list or search", list,
+        {.answer = "QueuePage", .audit = Audit::look, .optional = selecting({"from", "limit"})});
+    add("show", "show one", show,
+        {.answer = "QueuedContent",
+         .audit = Audit::look,
+         .required = {"id"},
+         .optional = {"from", "decode"}});
     add_change("edit", "change a body or properties", edit, {},
                {"body", "encoding", "set", "digest"});
     add_change("reinject", "send to the original input", reinject);
@@ -213,26 +211,22 @@ struct QueueKind {
       return Json{{"count", change(call, queue)}};
     };
     optional.emplace_back("all");
-    add(action, about,
-        {{},
-         finding(Right::operate, count),
-         "Count",
-         Audit::change,
-         std::move(required),
-         selecting(std::move(optional))});
+    add(action, about, count,
+        {.answer = "Count",
+         .audit = Audit::change,
+         .required = std::move(required),
+         .optional = selecting(std::move(optional))});
   }
 
-  void add(const char* action, const char* about, Operation operation) const {
+  template <class Run>
+  void add(const char* action, const char* about, Run run, Operation operation) const {
+    const Right right = operation.audit == Audit::change ? Right::operate : Right::view;
     operation.summary = text::join(title, ": ", about);
-    operation.required.insert(operation.required.end(), own_fields.begin(), own_fields.end());
-    operations[path + "/" + action] = std::move(operation);
-  }
-
-  [[nodiscard]] std::function<Json(const Call&)> finding(
-      Right right, std::function<Json(const Call&, const Queue&)> run) const {
-    return [find = find, right, run = std::move(run)](const Call& call) {
+    operation.run = [find = find, right, run](const Call& call) {
       return run(call, find(call, right));
     };
+    operation.required.insert(operation.required.end(), own_fields.begin(), own_fields.end());
+    operations[path + "/" + action] = std::move(operation);
   }
 
   static FieldNames selecting(FieldNames fields) {
