@@ -7,8 +7,10 @@ find_path(SEGUE_BOOST_DIR boost/lockfree/spsc_queue.hpp)
 find_path(SEGUE_READER_WRITER_QUEUE_DIR readerwriterqueue.h PATH_SUFFIXES readerwriterqueue)
 find_program(SEGUE_HAPROXY haproxy PATHS /usr/sbin)
 find_program(SEGUE_NATS_SERVER nats-server PATHS /usr/sbin)
+find_program(SEGUE_OPENSSL openssl)
 foreach(needed benchmark_FOUND TBB_FOUND SEGUE_ZMQ SEGUE_ATOMIC_QUEUE_DIR SEGUE_BOOST_DIR
-               SEGUE_READER_WRITER_QUEUE_DIR SEGUE_HAPROXY SEGUE_NATS_SERVER SEGUE_PROGRAM)
+               SEGUE_READER_WRITER_QUEUE_DIR SEGUE_HAPROXY SEGUE_NATS_SERVER SEGUE_OPENSSL
+               SEGUE_PROGRAM)
   if(NOT ${needed})
     message(STATUS "No benchmarks, for want of ${needed}; tools/bench.sh installs the peers")
     return()
@@ -19,6 +21,7 @@ add_executable(segue_bench
   main.cpp
   rows/ack_time.cpp
   rows/backlog.cpp
+  rows/directory.cpp
   rows/disk_relay.cpp
   rows/fields.cpp
   rows/framed_relay.cpp
@@ -54,6 +57,7 @@ target_compile_definitions(segue_bench PRIVATE
   SEGUE_PROGRAM="$<TARGET_FILE:segue>"
   SEGUE_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}"
   SEGUE_PEERS="${CMAKE_CURRENT_SOURCE_DIR}/peers"
+  SEGUE_OPENSSL="${SEGUE_OPENSSL}"
   SEGUE_HAPROXY="${SEGUE_HAPROXY}"
   SEGUE_NATS_SERVER="${SEGUE_NATS_SERVER}")
 target_link_libraries(segue_bench PRIVATE

@@ -31,6 +31,7 @@ int main(int argc, char** argv) try {
   enter_disk_relay();
   enter_backlog();
   enter_search();
+  enter_directory();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return print_verdicts() ? 0 : 1;

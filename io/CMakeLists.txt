@@ -3,6 +3,13 @@ pkg_check_modules(SEGUE_URING REQUIRED IMPORTED_TARGET liburing>=2.3)
 pkg_check_modules(SEGUE_XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
 segue_library(io
+  directory/directory.cpp
+  directory/directory_input.cpp
+  directory/directory_output.cpp
+  directory/inbox.cpp
+  directory/naming.cpp
+  directory/place.cpp
+  directory/sideline.cpp
   formats/charset/body_text.cpp
   formats/charset/iconv.cpp
   formats/charset/names.cpp
@@ -42,6 +49,7 @@ segue_library(io
   journal/survey.cpp
   journal/trail.cpp
   reactor/address.cpp
+  reactor/cipher.cpp
   reactor/epoll_reactor.cpp
   reactor/network.cpp
   reactor/partial_frames.cpp
@@ -56,6 +64,7 @@ segue_library(io
   tcp/listener.cpp
   tcp/resolver.cpp
   tcp/sender.cpp
+  tcp/subnet.cpp
   tcp/tcp.cpp
   tcp/tcp_input.cpp
   tcp/tcp_output.cpp
@@ -129,4 +138,10 @@ if(SEGUE_HISTORY)
   )
   target_link_libraries(segue_history PUBLIC segue::io
                         PRIVATE Boost::headers SQLite::SQLite3 PkgConfig::SEGUE_XXHASH)
+endif()
+
+if(SEGUE_TLS)
+  find_package(OpenSSL 3 REQUIRED)
+  segue_library(tls tls/context.cpp tls/session.cpp tls/tls.cpp)
+  target_link_libraries(segue_tls PUBLIC segue::io PRIVATE OpenSSL::SSL)
 endif()

@@ -60,6 +60,7 @@ segue_library(kernel
   routing/route.cpp
   routing/router.cpp
   routing/scheduler.cpp
+  routing/spread.cpp
   routing/stage.cpp
   routing/throttle.cpp
   routing/tiers.cpp

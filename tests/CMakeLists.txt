@@ -35,6 +35,7 @@ segue_test(segue_io_tests
   io/tcp_input_test.cpp
   io/tcp_modes_test.cpp
   io/tcp_output_test.cpp
+  io/tcp_spread_test.cpp
 )
 
 segue_test(segue_journal_tests
@@ -91,9 +92,9 @@ if(SEGUE_PROGRAM)
 
   # The distribution's Python, since python3-hl7 is installed for that one.
   find_program(SEGUE_PYTHON python3 HINTS /usr/bin REQUIRED)
-  foreach(suite test_access test_commands test_console test_durability test_formats test_history
-                test_http test_load test_lockers test_monitoring test_operating test_relay
-                test_routing test_tuning)
+  file(GLOB suites CONFIGURE_DEPENDS end_to_end/test_*.py)
+  foreach(file ${suites})
+    cmake_path(GET file STEM suite)
     add_test(NAME end_to_end.${suite} COMMAND ${SEGUE_PYTHON} -B -m unittest -v ${suite}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
     set_tests_properties(end_to_end.${suite} PROPERTIES

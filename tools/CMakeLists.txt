@@ -69,6 +69,7 @@ add_library(segue_tools STATIC
   cli/users.cpp
   config/condition.cpp
   config/configuration.cpp
+  config/directory_point.cpp
   config/filter.cpp
   config/format_filters.cpp
   config/point.cpp
@@ -109,8 +110,8 @@ add_library(segue_tools STATIC
 )
 segue_target(segue_tools)
 target_link_libraries(segue_tools
-  PUBLIC segue::history segue::io segue::javascript segue::json segue::regex segue::xml
-         nlohmann_json::nlohmann_json
+  PUBLIC segue::history segue::io segue::javascript segue::json segue::regex segue::tls
+         segue::xml nlohmann_json::nlohmann_json
   PRIVATE segue_embedded Boost::headers CURL::libcurl OpenSSL::SSL PkgConfig::hwloc
           PkgConfig::sodium spdlog::spdlog tomlplusplus::tomlplusplus)
 # Most of the time would go on the same few headers, file after file.

@@ -20,7 +20,7 @@ for group in "$@"; do
       ;;
     bench)
       packages+=(libbenchmark-dev libzmq3-dev libtbb-dev libatomic-queue-dev
-        libreaderwriterqueue-dev nats-server haproxy)
+        libreaderwriterqueue-dev nats-server haproxy openssl)
       ;;
     node) command -v npm >/dev/null || packages+=(nodejs npm) ;;
     fuzz) packages+=(clang-19 libclang-rt-19-dev) ;;

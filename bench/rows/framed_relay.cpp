@@ -1,3 +1,4 @@
+#include <array>
 #include <memory>
 #include <string>
 #include <utility>
@@ -7,6 +8,7 @@
 #include "bench/rows/rows.hpp"
 #include "bench/support/contest.hpp"
 #include "bench/support/counters.hpp"
+#include "bench/support/disk.hpp"
 #include "bench/support/servers.hpp"
 #include "bench/support/sockets.hpp"
 #include "bench/support/traffic.hpp"
@@ -75,6 +77,54 @@ struct Field {
   }
 };
 
+/// Both contestants decrypt what an HAProxy of their own has encrypted, whose time is not counted.
+struct SecureField {
+  static constexpr std::size_t buffer_bytes = std::size_t{256} << 10;
+
+  explicit SecureField(std::size_t bytes) : size(bytes) {}
+
+  static std::string certify(const std::string& file) {
+    const Server openssl({SEGUE_OPENSSL, "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj",
+                          "/CN=bench", "-keyout", file, "-out", file, "-config"},
+                         "");
+    std::ignore = openssl.output();
+    return file;
+  }
+
+  /// Once the contestant listens, as HAProxy does not wait for that.
+  static Server encrypt_for(std::uint16_t from, std::uint16_t to) {
+    std::ignore = connect_to(to);
+    return haproxy_relay(from, to, buffer_bytes, {.far = "ssl verify none"});
+  }
+
+  std::size_t size;
+  Scratch scratch{scratch_place};
+  std::string pem = certify(scratch.path() / "bench.pem");
+  Descriptor listener = listen_on_free_port();
+  Traffic::Shape mllp = stream(size, Framing::mllp(), Framing::mllp());
+
+  std::array<std::uint16_t, 2> segue_ports{free_port(), free_port()};
+  Relay segue{segue_ports[1],
+              port_of(listener),
+              {.input = text::join("ack = 'none'\ntls = { certificate = '", pem,
+                                   "', private_key = '", pem, "' }"),
+               .output = "ack = 'none'"}};
+  Server segue_front = encrypt_for(segue_ports[0], segue_ports[1]);
+  Traffic through_segue{mllp, segue_ports[0], listener, 1};
+
+  std::array<std::uint16_t, 2> haproxy_ports{free_port(), free_port()};
+  Server haproxy =
+      haproxy_relay(haproxy_ports[1], port_of(listener), buffer_bytes, {.near = "ssl crt " + pem});
+  Server haproxy_front = encrypt_for(haproxy_ports[0], haproxy_ports[1]);
+  Traffic through_haproxy{mllp, haproxy_ports[0], listener, 1};
+
+  Figures round() {
+    const std::size_t messages = (std::size_t{160} << 20) / size;
+    return {{"Segue", millions_a_cpu_second(through_segue, segue, messages)},
+            {"HAProxy", millions_a_cpu_second(through_haproxy, haproxy, messages)}};
+  }
+};
+
 }  // namespace
 
 void enter_framed_relay() {
@@ -89,6 +139,15 @@ void enter_framed_relay() {
          .targets = {at_least(size == 200 ? 3 : 2, "Segue, length prefix", "NATS"),
                      at_least(size == 200 ? 3 : 2, "Segue, MLLP", "NATS"),
                      shown("Segue, MLLP", "floor")}});
+    enter(
+        {.name = text::join("tls_relay/", size),
+         .title =
+             "millions of messages a CPU-second, from TLS to plain TCP; HAProxy passes them blind",
+         .rounds = 11,
+         .prepare = [size]() -> Round {
+           return [field = std::make_shared<SecureField>(size)] { return field->round(); };
+         },
+         .targets = {at_least(1, "Segue", "HAProxy")}});
   }
 }
 

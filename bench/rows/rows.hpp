@@ -13,6 +13,7 @@ void enter_disk_relay();
 void enter_ack_time();
 void enter_backlog();
 void enter_search();
+void enter_directory();
 void enter_throttle();
 void enter_realtime();
 void enter_parallel();

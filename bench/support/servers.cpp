@@ -114,7 +114,8 @@ admin::Json Relay::ask(std::string_view action, const admin::Json& request) cons
   return admin::Json::parse(answer.body);
 }
 
-Server haproxy_relay(std::uint16_t from, std::uint16_t to, std::size_t buffer_bytes) {
+Server haproxy_relay(std::uint16_t from, std::uint16_t to, std::size_t buffer_bytes,
+                     const ProxyEnds& ends) {
   return {{SEGUE_HAPROXY, "-db", "-f"},
           text::join(R"(
     global
@@ -128,9 +129,9 @@ Server haproxy_relay(std::uint16_t from, std::uint16_t to, std::size_t buffer_by
       timeout client 1h
       timeout server 1h
       bind 127.0.0.1:)",
-                     from, R"(
+                     from, " ", ends.near, R"(
       server far 127.0.0.1:)",
-                     to, "\n")};
+                     to, " ", ends.far, "\n")};
 }
 
 // Go sizes its scheduler to the one CPU that it is given.

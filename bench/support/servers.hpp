@@ -63,7 +63,14 @@ class Relay : private Scratch, public Server {
   std::filesystem::path data_dir_;
 };
 
-Server haproxy_relay(std::uint16_t from, std::uint16_t to, std::size_t buffer_bytes);
+/// Options for its `bind` and `server` lines.
+struct ProxyEnds {
+  std::string near{};
+  std::string far{};
+};
+
+Server haproxy_relay(std::uint16_t from, std::uint16_t to, std::size_t buffer_bytes,
+                     const ProxyEnds& ends = {});
 Server nats_server(std::uint16_t port, const std::string& more = "");
 
 /// Also waits for the one PING that NATS sends a new client, which would otherwise come mid-stream.

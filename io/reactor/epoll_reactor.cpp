@@ -71,7 +71,7 @@ class EpollReactor final : public Reactor {
     }
     if (!socket.sending_ && socket.has_output()) {
       const ssize_t result =
-          outcome(sendmsg(socket.descriptor(), &socket.outgoing_.next(), MSG_NOSIGNAL));
+          outcome(sendmsg(socket.descriptor(), &socket.next_send(), MSG_NOSIGNAL));
       socket.sending_ = must_wait(result);
       if (!socket.sending_) socket.sent(result);
     }

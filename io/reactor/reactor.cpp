@@ -78,6 +78,7 @@ std::size_t Reactor::reconcile_touched() {
   std::swap(in_hand_, touched_);
   for (Socket* socket : in_hand_) {
     socket->touched_ = false;
+    if (socket->cipher_ && !socket->is_closed()) socket->cipher_->take_from(socket->outgoing_);
     const bool in_use = reconcile(*socket);
     if (socket->is_closed() && !in_use && !socket->touched_) sockets_.erase(socket);
   }

@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "io/reactor/address.hpp"
+#include "io/reactor/cipher.hpp"
 #include "io/reactor/network.hpp"
 #include "io/reactor/send_queue.hpp"
 
@@ -27,6 +29,8 @@ class Socket {
    public:
     /// The connection has this same handler until it is handed to another.
     virtual void on_accept(Handle /*connection*/) {}
+
+    /// Also once a cipher has finished its handshake.
     virtual void on_connect() {}
 
     /// The bytes last only for this call. Some may still come after `pause`.
@@ -64,6 +68,15 @@ class Socket {
   void sip() { want(Task::sip); }
   void pause() { want(Task::none); }
 
+  /// Begins a handshake, and encrypts from then on.
+  void secure(std::unique_ptr<Cipher> cipher);
+
+  /// Once all has been sent.
+  void shut_down_sending() noexcept;
+
+  /// In words, for what `on_end` was given.
+  [[nodiscard]] std::string describe(int error) const;
+
   /// What is added here is sent at the end of the poll.
   [[nodiscard]] SendQueue& write() {
     touch();
@@ -79,7 +92,10 @@ class Socket {
   [[nodiscard]] Task wanted() const noexcept { return wanted_; }
   [[nodiscard]] const Address& remote() const noexcept { return remote_; }
   [[nodiscard]] bool is_closed() const noexcept { return handler_ == nullptr; }
-  [[nodiscard]] bool has_output() const noexcept { return !is_closed() && outgoing_.unsent() > 0; }
+  [[nodiscard]] bool has_output() const noexcept {
+    return !is_closed() && (cipher_ ? cipher_->wire() : outgoing_).unsent() > 0;
+  }
+  [[nodiscard]] msghdr& next_send() { return (cipher_ ? cipher_->wire() : outgoing_).next(); }
   static constexpr bool receives(Task task) noexcept {
     return task == Task::receive || task == Task::sip;
   }
@@ -104,6 +120,8 @@ class Socket {
     if (!touched_) enlist();
   }
   void enlist();
+  void decrypt(std::string_view bytes);
+  void say_goodbye() noexcept;
 
   Reactor& reactor_;
   Network& network_;
@@ -112,6 +130,8 @@ class Socket {
   Task wanted_ = Task::none;
   bool touched_ = false;
   SendQueue outgoing_;
+  std::unique_ptr<Cipher> cipher_;
+  bool has_cipher_ended_ = false;
   Address remote_;
 
   // The backend's.

@@ -207,7 +207,7 @@ class UringReactor final : public Reactor {
   void begin_send(Socket& socket) {
     socket.sending_ = true;
     ask(&socket, Request::send, [&socket](io_uring_sqe* entry) {
-      const msghdr& header = socket.outgoing_.next();
+      const msghdr& header = socket.next_send();
       if (header.msg_iovlen == 1) {
         io_uring_prep_send(entry, socket.descriptor(), header.msg_iov->iov_base,
                            header.msg_iov->iov_len, MSG_NOSIGNAL);

@@ -96,6 +96,7 @@ class Connections {
   }
 
   [[nodiscard]] bool empty() const noexcept { return open_.empty(); }
+  [[nodiscard]] std::size_t size() const noexcept { return open_.size(); }
 
   [[nodiscard]] std::vector<ConnectionStatus> status() const {
     std::vector<ConnectionStatus> all;

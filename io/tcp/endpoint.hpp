@@ -8,13 +8,15 @@
 #include <segue/tcp.hpp>
 
 #include "io/reactor/reactor.hpp"
+#include "io/tcp/connection.hpp"
+#include "io/tcp/handshake.hpp"
 #include "io/tcp/resolver.hpp"
+#include "io/tcp/security.hpp"
+#include "kernel/routing/backoff.hpp"
 #include "kernel/routing/component.hpp"
 #include "kernel/runtime/timers.hpp"
 
 namespace segue::tcp {
-
-enum class Side : std::uint8_t { server, client };
 
 /// A connection that is closed sooner than this, with nothing acknowledged, was turned away.
 inline constexpr std::chrono::seconds least_lifetime{1};
@@ -56,8 +58,9 @@ class Endpoint : protected io::Socket::Handler {
   /// Ends a run of failures, and returns whether there was one.
   bool recover() noexcept;
 
-  /// Hands over a connected socket.
+  /// Hands over a connected socket, after any handshake.
   void establish(io::Socket::Handle socket, const io::Address& peer);
+  [[nodiscard]] std::size_t handshakes() const noexcept { return handshakes_.size(); }
 
   [[nodiscard]] Component& point() const noexcept { return point_; }
   [[nodiscard]] const Options& options() const noexcept { return options_; }
@@ -67,16 +70,18 @@ class Endpoint : protected io::Socket::Handler {
   void resolve_then(Resolver::Then then) { resolver_.ask(point_.worker(), name_, std::move(then)); }
 
  private:
+  void end_handshake(io::Socket::Handle socket, const io::Address& peer, int error);
+
   Component& point_;
   const Options& options_;
   const HostAndPort name_;
   const Adopt adopt_;
   io::Reactor* reactor_ = nullptr;
   Resolver resolver_;
+  Connections<Handshake> handshakes_;
   Timer retry_timer_;
   bool is_starting_ = false;
-  std::int64_t failures_ = 0;
-  std::string last_failure_;
+  Outage outage_{point_, options_.retry};
 };
 
 std::unique_ptr<Endpoint> make_listener(Component& point, const Options& options,
@@ -85,5 +90,6 @@ std::unique_ptr<Endpoint> make_dialer(Component& point, const Options& options,
                                       Endpoint::Adopt adopt);
 
 std::string describe_errno(int error);
+std::string tls_failure(const std::string& peer, const std::string& why);
 
 }  // namespace segue::tcp

@@ -60,7 +60,7 @@ void Inbound::on_end(int error) {
   // A reset is no news: it is what a peer that sends and closes does to its acknowledgement.
   if (error != 0 && error != ECONNRESET && error != EPIPE && phase_ != Phase::closing) {
     input_.report(Severity::info,
-                  text::join("lost the connection with ", peer(), ": ", describe_errno(error)));
+                  text::join("lost the connection with ", peer(), ": ", socket().describe(error)));
   }
   peer_is_done_ = true;
   error_ = error;
@@ -271,11 +271,10 @@ void Inbound::continue_closing() {
   if (socket().outgoing().unsent() == 0 &&
       (withheld_.empty() || worker_.recorder()->store().state() == StoreState::failed)) {
     if (peer_is_done_ || socket().outgoing().sent() == 0) return finish();
-    io::Network& network = socket().network();
-    if (!std::exchange(has_shut_down_, true)) network.shut_down(socket().descriptor(), SHUT_WR);
+    if (!std::exchange(has_shut_down_, true)) socket().shut_down_sending();
     const bool is_quiet =
         clock.last() - std::max(last_received_, last_sent_) >= clock.ticks(closing_interval);
-    if (network.has_all_arrived(socket().descriptor()) &&
+    if (socket().network().has_all_arrived(socket().descriptor()) &&
         (is_quiet || since_sent > clock.ticks(quiet_patience))) {
       return finish();
     }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cerrno>
 #include <utility>
 #include <vector>
@@ -5,6 +6,7 @@
 #include <segue/text.hpp>
 
 #include "io/tcp/endpoint.hpp"
+#include "io/tcp/subnet.hpp"
 #include "kernel/runtime/quiet_period.hpp"
 #include "kernel/runtime/worker.hpp"
 
@@ -26,7 +28,10 @@ class Listener final : public Endpoint {
         found_(owner.worker().commons().has_launched ? resolve_numeric(name()) : resolve(name())),
         accept_timer_(owner.worker().timers(), [this] {
           for (const io::Socket::Handle& socket : sockets_) socket->accept();
-        }) {}
+        }) {
+    for (const std::string& written : settings.allow)
+      allowed_.push_back(Subnet::parse(written).value_or(Subnet()));
+  }
 
   void on_failed(const std::string& why) override { point().report(Severity::warning, why); }
 
@@ -80,7 +85,20 @@ class Listener final : public Endpoint {
 
   void on_accept(io::Socket::Handle connection) override {
     const io::Address peer = network().peer_address(connection->descriptor());
-    establish(std::move(connection), peer);
+    const char* obstacle = obstacle_to(peer);
+    if (obstacle == nullptr) return establish(std::move(connection), peer);
+    if (!refusal_warning_.try_begin(point().worker().clock())) return;
+    point().report(Severity::warning,
+                   text::join("turned away ", peer.to_string(), ", as ", obstacle));
+  }
+
+  [[nodiscard]] const char* obstacle_to(const io::Address& peer) const {
+    const auto has_peer = [&peer](const Subnet& subnet) { return subnet.contains(peer); };
+    if (!allowed_.empty() && std::ranges::none_of(allowed_, has_peer)) return "it is not in allow";
+    const std::size_t open = point().wire().connections.value() + handshakes();
+    return options().max_connections && open >= *options().max_connections
+               ? "max_connections are open"
+               : nullptr;
   }
 
   void on_end(int error) override {
@@ -92,7 +110,9 @@ class Listener final : public Endpoint {
 
   Resolution found_;
   std::vector<io::Socket::Handle> sockets_;
+  std::vector<Subnet> allowed_;
   Timer accept_timer_;
+  QuietPeriod refusal_warning_{1s};
   QuietPeriod accept_warning_{accept_warning_interval};
 };
 

@@ -1,5 +1,6 @@
 #include "io/tcp/sender.hpp"
 
+#include <cerrno>
 #include <utility>
 
 #include "io/reactor/tuning.hpp"
@@ -224,6 +225,9 @@ void Sender::on_answer_timer() {
 // A peer that has answered and then closes is only keeping its connections short.
 std::string Sender::failure_at_end(Link& link, int error) const {
   if (in_use_ != &link) return "";
+  // In TLS 1.3 a server refuses a client's certificate only after the handshake.
+  if (error == EPROTO)
+    return tls_failure(link.connection().peer(), link.connection().socket().describe(error));
   const bool is_answered = listens_to(link);
   const bool has_failed = is_answered ? !has_progressed_ && !window_.empty()
                                       : written_ > begun_at_ && (error != 0 || !window_.empty());

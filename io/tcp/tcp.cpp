@@ -7,8 +7,10 @@
 #include <segue/text.hpp>
 
 #include "io/tcp/replier.hpp"
+#include "io/tcp/subnet.hpp"
 #include "io/tcp/tcp_input.hpp"
 #include "io/tcp/tcp_output.hpp"
+#include "kernel/routing/spread.hpp"
 
 namespace segue::tcp {
 namespace {
@@ -30,6 +32,16 @@ std::vector<Problem> problems_of(const Options& options, Side side, Mode mode) {
                      R"(; it must be host:port, such as "127.0.0.1:2575" or "[::1]:2575")"));
   require(side == Side::server || !address || address->port != 0, "address",
           "needs a port from 1 to 65535");
+  if (options.tls) std::ranges::copy(options.tls->problems, std::back_inserter(problems));
+  require(!options.tls || options.tls->side == side, "tls", "is that of the other side");
+  for (const std::string& subnet : options.allow) {
+    require(Subnet::parse(subnet).has_value(), "allow",
+            text::join("has ", text::quote(subnet),
+                       R"(, which is no address or range such as "10.1.0.0/16")"));
+  }
+  require(side == Side::server || options.allow.empty(), "allow", "is for a server");
+  require(side == Side::server || !options.max_connections, "max_connections", "is for a server");
+  require(options.max_connections != 0U, "max_connections", "must be at least 1");
   require(options.max_frame > 0 && options.max_frame <= max_message_bytes, "max_frame",
           "must be from 1 byte to 1 GiB");
   require(options.window > 0 && options.window <= largest_window, "window",
@@ -40,6 +52,14 @@ std::vector<Problem> problems_of(const Options& options, Side side, Mode mode) {
   require(options.connect_timeout.count() > 0, "connect_timeout", "must be longer than zero");
   require(options.ack_timeout.count() > 0, "ack_timeout", "must be longer than zero");
   require(options.reply_timeout.count() > 0, "reply_timeout", "must be longer than zero");
+  require(options.connections > 0 && options.connections <= Spread::most_lanes, "connections",
+          "must be from 1 to 64");
+  if (options.connections > 1) {
+    require(side == Side::client && !has_input(mode), "connections",
+            "is for a client in output or out-in mode");
+    require(!options.order_key.empty(), "connections",
+            "needs order_key: the property, such as a patient's id, within which order is kept");
+  }
   const bool has_replies = mode == Mode::in_out || mode == Mode::out_in;
   require(!has_replies || options.ack == Ack::none, "ack",
           "must be none in in-out and out-in mode, where the reply is the answer");
@@ -49,9 +69,9 @@ std::vector<Problem> problems_of(const Options& options, Side side, Mode mode) {
 
 /// Functions cannot be compared.
 std::string identity_of(const Options& options, Side side) {
-  const auto& [address, framing, ack, max_frame, frame_timeout, connect_timeout, retry,
-               reply_timeout, window, ack_timeout, retry_on, send_retry, on_exhausted, on_reply] =
-      options;
+  const auto& [address, tls, allow, max_connections, framing, ack, max_frame, frame_timeout,
+               connect_timeout, retry, reply_timeout, window, connections, order_key, ack_timeout,
+               retry_on, send_retry, on_exhausted, on_reply] = options;
   if (on_reply) return "";
   std::string identity =
       text::join("tcp", text::quote(framing.start), text::quote(framing.end), address);
@@ -61,15 +81,22 @@ std::string identity_of(const Options& options, Side side) {
   add(side, framing.kind, framing.length_bytes, framing.byte_order, ack, max_frame, window,
       on_exhausted);
   add(frame_timeout.count(), connect_timeout.count(), reply_timeout.count(), ack_timeout.count());
-  for (const auto& [policy, delay, max_delay, limit] : {retry, send_retry}) {
-    add(policy, delay.count(), max_delay.count(), limit);
-  }
+  identity += segue::identity_of(retry) + segue::identity_of(send_retry);
   std::ranges::for_each(retry_on, add);
+  add(max_connections.value_or(0), connections);
+  identity += order_key;
+  for (const std::string& subnet : allow) identity += text::quote(subnet);
+  if (tls) identity += tls->identity;
   return identity;
 }
 
 std::unique_ptr<OutputDriver> make_output(Output& output, TcpInput* input, Side side, Mode mode,
                                           const Options& options) {
+  if (options.connections > 1) {
+    std::vector<std::unique_ptr<OutputDriver>> lanes(options.connections);
+    for (auto& lane : lanes) lane = std::make_unique<TcpOutput>(output, side, mode, options);
+    return std::make_unique<Spread>(std::move(lanes), Key(options.order_key));
+  }
   if (input == nullptr) return std::make_unique<TcpOutput>(output, side, mode, options);
   if (mode == Mode::in_out) return std::make_unique<Replier>(output, *input);
   auto sender = std::make_unique<Sender>(output, mode, options);
@@ -89,6 +116,7 @@ Drivers make_drivers(Options options, Side side, Mode mode) {
                 return make_output(output, static_cast<TcpInput*>(input), side, mode, options);
               },
           .address = options.address,
+          .certificate_expiry = options.tls ? options.tls->expiry : std::nullopt,
           .problems = problems_of(options, side, mode),
           .acknowledges = options.ack != Ack::none || mode == Mode::in_out,
           .identity = identity_of(options, side)};

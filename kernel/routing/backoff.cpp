@@ -1,8 +1,13 @@
 #include "kernel/routing/backoff.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include <segue/text.hpp>
+
+#include "kernel/routing/component.hpp"
 #include "kernel/runtime/tuning.hpp"
+#include "kernel/runtime/worker.hpp"
 
 namespace segue {
 
@@ -29,6 +34,26 @@ std::optional<std::chrono::nanoseconds> backoff(const RetryOptions& retry, std::
     }
   }
   return std::max<std::chrono::nanoseconds>(delay, tuning::least_retry_delay);
+}
+
+std::string identity_of(const RetryOptions& retry) {
+  const auto& [policy, delay, max_delay, limit] = retry;
+  return text::join(" ", static_cast<int>(policy), " ", delay.count(), " ", max_delay.count(), " ",
+                    limit);
+}
+
+void Outage::retry(const std::string& why, Timer& timer) {
+  if (!point_.is_running()) return;
+  const auto delay = backoff(retry_, ++failures_);
+  if (!delay) return point_.halt(why);
+  if (std::exchange(last_failure_, why) != why)
+    point_.report(Severity::warning, why + "; retrying");
+  timer.set(point_.worker().after(*delay));
+}
+
+bool Outage::end() noexcept {
+  last_failure_.clear();
+  return std::exchange(failures_, 0) > 0;
 }
 
 }  // namespace segue

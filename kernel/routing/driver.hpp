@@ -55,6 +55,9 @@ class OutputDriver : public Driver {
   /// left, nothing more is offered until `Output::wake`.
   virtual void offer(Batch& messages) = 0;
 
+  /// How many more to offer than it is likely to take, if it can pass some over for later ones.
+  [[nodiscard]] virtual std::size_t lookahead() const noexcept { return 1; }
+
   /// Whether it has taken messages that have yet to end in one of those.
   [[nodiscard]] virtual bool is_busy() const { return false; }
 

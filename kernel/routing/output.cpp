@@ -72,7 +72,7 @@ std::size_t Output::offer_queued(Stage& queue, std::size_t limit) {
   driver_->offer(messages);
   const std::size_t taken = offered - messages.size();
   if (tier != nullptr) tier->charge(taken);
-  appetite_ = (2 * taken) + 1;
+  appetite_ = (2 * taken) + driver_->lookahead();
   if (taken < offered) {
     messages.for_each([this](const Envelope& left) { tiers_.take_back(left.id); });
     queue.enqueue_first(std::move(messages));

@@ -130,4 +130,4 @@ class AccessTest(WebTest):
         self.assertEqual(self.operate("reload").returncode, 0)
         self.assertEqual(session("session")["user"], "chief")
         self.write("key.pem", b"not a key")
-        self.assertIn("private key", str(session.ask("reload").body["problems"]))
+        self.assertIn("private_key", str(session.ask("reload").body["problems"]))

@@ -25,7 +25,7 @@ class Notifications : public ::testing::Test {
   std::vector<std::string> after(std::chrono::nanoseconds time) {
     status.uptime += time;
     std::vector<std::string> words;
-    for (const Notification& each : board.settle(watch.findings(status, profiles, {}), {})) {
+    for (const Notification& each : board.settle(watch.findings(status, profiles, {}, {}), {})) {
       words.push_back(text::join(each.cleared ? "-" : "+", to_string(each.kind)));
     }
     return words;

@@ -10,6 +10,7 @@
 #include "tools/access/sessions.hpp"
 #include "tools/admin/api.hpp"
 #include "tools/config/services.hpp"
+#include "tools/http/server.hpp"
 
 namespace segue::admin {
 

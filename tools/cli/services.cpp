@@ -78,6 +78,8 @@ void Services::open_doors(const config::Configuration& configuration) {
 
 void Services::adopt(config::Configuration& configuration) {
   webhook_.aim(configuration.webhook);
+  if (configuration.console)
+    configuration.profiles.console_certificate_expiry = configuration.console->expiry;
   const std::scoped_lock lock(profiles_mutex_);
   profiles_ = std::make_shared<config::Profiles>(std::move(configuration.profiles));
 }
@@ -143,9 +145,9 @@ void Services::keep_watch() {
                             (steady_clock::now() - start) * rest_per_look, longest_rest);
   has_room_ = !status.store || status.store->state == StoreState::working;
 
-  const auto findings = watch_.findings(status, *profiles(), *census_.tally(status));
-  for (const notify::Notification& change :
-       board_.settle(findings, std::chrono::system_clock::now())) {
+  const WallTime now = std::chrono::system_clock::now();
+  const auto findings = watch_.findings(status, *profiles(), *census_.tally(status), now);
+  for (const notify::Notification& change : board_.settle(findings, now)) {
     log_.write({.severity = change.cleared ? Severity::info : Severity::warning,
                 .text = text::join("notification ",
                                    change.cleared ? "cleared: " : "raised: ", change.component,

@@ -82,6 +82,7 @@ void read_point(const toml::table& source, Locker& locker, Profiles& profiles) {
   table.require("type");
   const Keywords<TypeReader> types{{"tcp-server", read_tcp_server},
                                    {"tcp-client", read_tcp_client},
+                                   {"directory", read_directory},
                                    {"router", read_router},
                                    {"sink", read_sink}};
   table.read("type", read_type, types);
@@ -96,9 +97,11 @@ void read_point(const toml::table& source, Locker& locker, Profiles& profiles) {
   Declaration& declared =
       is_readable ? read_type(table, locker, basics) : locker.unreadable_point(basics.name);
   if (!is_readable) table.skip_the_rest();
+  const Drivers& drivers = static_cast<PointDeclaration&>(declared).drivers;
   Profile profile{.type = std::string(word_for(read_type, types)),
                   .mode = basics.mode,
-                  .address = static_cast<PointDeclaration&>(declared).drivers.address,
+                  .address = drivers.address,
+                  .certificate_expiry = drivers.certificate_expiry,
                   .thresholds = profiles.defaults};
   read_declaration(table, declared, profile.thresholds);
   declared.problems = std::move(problems);

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,7 @@ struct Thresholds {
   std::chrono::nanoseconds unconnected = std::chrono::minutes(5);
   std::size_t queue_size = 10'000;
   std::chrono::nanoseconds queue_age = std::chrono::minutes(10);
+  std::chrono::nanoseconds certificate = std::chrono::days(30);  ///< Before it expires.
 };
 
 /// What the file says of a route or point, as far as operators are shown it.
@@ -26,6 +28,7 @@ struct Profile {
   std::string type = "route";
   Mode mode = Mode::unknown;
   std::string address{};
+  std::optional<WallTime> certificate_expiry{};
   Startup startup = Startup::third;
   bool only_if_previously_running = false;
   RouteOptions route{};
@@ -56,6 +59,7 @@ class Profiles {
   }
 
   Thresholds defaults;
+  std::optional<WallTime> console_certificate_expiry;
 
  private:
   std::map<std::pair<ComponentKind, std::string>, Profile> all_;

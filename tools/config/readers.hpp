@@ -55,6 +55,7 @@ struct PointBasics {
 
 Declaration& read_tcp_server(Table& table, Locker& locker, const PointBasics& basics);
 Declaration& read_tcp_client(Table& table, Locker& locker, const PointBasics& basics);
+Declaration& read_directory(Table& table, Locker& locker, const PointBasics& basics);
 Declaration& read_router(Table& table, Locker& locker, const PointBasics& basics);
 
 /// Reads the settings of any point in its mode, and declares one of this type.

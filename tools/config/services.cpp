@@ -1,11 +1,11 @@
 #include "tools/config/services.hpp"
 
 #include <netinet/in.h>
-#include <unistd.h>
 
-#include <system_error>
+#include <stdexcept>
 
 #include "io/tcp/resolver.hpp"
+#include "io/tls/context.hpp"
 #include "tools/config/readers.hpp"
 #include "tools/notify/webhook.hpp"
 
@@ -33,46 +33,31 @@ std::optional<io::Address> read_listening_address(Table& table) {
   return std::nullopt;
 }
 
-bool read_pem_path(Table& table, std::string_view key, std::filesystem::path& file) {
-  std::string written;
-  table.require(key);
-  if (!table.read(key, written)) return false;
-  file = table.path_of(written);
-  if (::access(file.c_str(), R_OK) == 0) return true;
-  const std::string why = std::generic_category().message(errno);
-  table.complain(key, text::join("cannot read ", text::quote(written), ": ", why));
-  return false;
-}
-
-std::optional<http::Certificate> read_certificate(Table& table) {
-  if (!table.has("certificate") && !table.has("private_key")) {
-    // So that a misspelling of one is recognised.
-    for (const char* key : {"certificate", "private_key"}) std::ignore = table.table(key);
-    return std::nullopt;
-  }
-  http::Certificate certificate;
-  const bool has_chain = read_pem_path(table, "certificate", certificate.chain);
-  const bool has_key = read_pem_path(table, "private_key", certificate.private_key);
+void read_certificate(Table& table, Console& console) {
+  tls::Options files;
+  const bool has_chain = table.read("certificate", files.certificate);
+  if (!table.read("private_key", files.private_key) && !has_chain) return;
+  console.certificate = files;
   try {
-    if (has_chain && has_key) http::require_usable(certificate);
+    console.expiry = tls::expiry_of(*tls::make_context(files, tcp::Side::server));
   } catch (const std::runtime_error& error) {
-    table.complain("certificate", error.what());
+    table.complain(has_chain ? "certificate" : "private_key", error.what());
   }
-  return certificate;
 }
 
 }  // namespace
 
 std::optional<Console> read_console(Table& table) {
   const std::optional<io::Address> address = read_listening_address(table);
-  std::optional<http::Certificate> certificate = read_certificate(table);
+  Console console{address.value_or(io::Address())};
+  read_certificate(table, console);
   if (!address) return std::nullopt;
-  if (!certificate && !is_loopback(*address)) {
+  if (!console.certificate && !is_loopback(*address)) {
     table.complain("address",
                    "an address beyond loopback needs TLS, or passwords and messages would cross "
                    "the network in the clear; set certificate and private_key");
   }
-  return Console{*address, std::move(certificate)};
+  return console;
 }
 
 Webhook read_webhook(Table& table) {
@@ -92,6 +77,7 @@ void read_thresholds(Table& table, Thresholds& thresholds) {
   table.read("unconnected", thresholds.unconnected);
   table.read("queue_size", thresholds.queue_size);
   table.read("queue_age", thresholds.queue_age);
+  table.read("certificate", thresholds.certificate);
 }
 
 }  // namespace segue::config

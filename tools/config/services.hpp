@@ -3,15 +3,18 @@
 #include <optional>
 #include <string>
 
+#include <segue/queue.hpp>
+#include <segue/tls.hpp>
+
 #include "io/reactor/address.hpp"
-#include "tools/http/server.hpp"
 
 /// The settings of what runs beside the engine.
 namespace segue::config {
 
 struct Console {
   io::Address address{};
-  std::optional<http::Certificate> certificate{};
+  std::optional<tls::Options> certificate{};
+  std::optional<WallTime> expiry{};
 };
 
 struct Webhook {

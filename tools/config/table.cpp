@@ -146,6 +146,17 @@ bool Table::read(std::string_view key, long double& target) {
   return expect(key, std::isfinite(target), "a finite number");
 }
 
+bool Table::read(std::string_view key, std::filesystem::path& target) {
+  std::string written;
+  if (!read(key, written)) return false;
+  if (written.empty()) {
+    complain(key, text::join(key, " is empty"));
+    return false;
+  }
+  target = path_of(std::move(written));
+  return true;
+}
+
 bool Table::read_size(std::string_view key, std::size_t& target) {
   return read_quantity(key, target, parse_size,
                        R"(a size with its unit, such as "512KiB" or "64MiB")");

@@ -36,6 +36,7 @@ class Table {
   bool read(std::string_view key, long double& target);
   bool read(std::string_view key, std::vector<int>& target);
   bool read(std::string_view key, std::vector<std::string>& target);  ///< One string will do.
+  bool read(std::string_view key, std::filesystem::path& target);     ///< See `path_of`.
   bool read_size(std::string_view key, std::size_t& target);
 
   /// A path in the file is relative to that file.

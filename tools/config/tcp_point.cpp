@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <segue/tcp.hpp>
+#include <segue/tls.hpp>
 
 #include "tools/config/readers.hpp"
 
@@ -69,9 +70,31 @@ void read_sending(Table& table, tcp::Options& options) {
   }
 }
 
+/// `tls = true` is all that a client needs for a server with a public certificate.
+std::optional<tls::Options> read_tls(Table& table) {
+  tls::Options options;
+  if (bool is_on = false; !table.has_table("tls")) {
+    return table.read("tls", is_on) && is_on ? std::optional(options) : std::nullopt;
+  }
+  table.read_table("tls", [&options](Table& inner) {
+    inner.read("certificate", options.certificate);
+    inner.read("private_key", options.private_key);
+    inner.read("trust", options.trust);
+    inner.read("server_name", options.server_name);
+    inner.read("verify", options.verify);
+  });
+  return options;
+}
+
 tcp::Options read_options(Table& table, Mode mode) {
   tcp::Options options;
   table.read("address", options.address);
+  // An empty list, as from a template, must not let everyone in.
+  if (table.read("allow", options.allow) && options.allow.empty())
+    table.complain("allow", "allow is empty; leave it out to let anyone connect");
+  table.read("max_connections", options.max_connections);
+  table.read("connections", options.connections);
+  table.read("order_key", options.order_key);
   options.framing = read_framing(table);
   table.read(
       "ack", options.ack,
@@ -97,13 +120,17 @@ tcp::Options read_options(Table& table, Mode mode) {
 }  // namespace
 
 Declaration& read_tcp_server(Table& table, Locker& locker, const PointBasics& basics) {
-  table.forbid("connect_timeout", "is for a tcp-client");
-  return declare(table, locker, basics, tcp::server(read_options(table, basics.mode)));
+  tcp::Options options = read_options(table, basics.mode);
+  if (const auto security = read_tls(table)) options.tls = tls::server(*security);
+  options.tls ? void(table.read("connect_timeout", options.connect_timeout))
+              : table.forbid("connect_timeout", "is for a tcp-client");
+  return declare(table, locker, basics, tcp::server(std::move(options)));
 }
 
 Declaration& read_tcp_client(Table& table, Locker& locker, const PointBasics& basics) {
   tcp::Options options = read_options(table, basics.mode);
   table.read("connect_timeout", options.connect_timeout);
+  if (const auto security = read_tls(table)) options.tls = tls::client(*security);
   return declare(table, locker, basics, tcp::client(std::move(options)));
 }
 

@@ -15,6 +15,8 @@
 #include <mutex>
 #include <thread>
 
+#include "io/tls/context.hpp"
+
 namespace segue::http {
 namespace {
 
@@ -38,22 +40,6 @@ constexpr int niceness = 10;
 Moment deadline_for(std::uint64_t bytes) noexcept {
   return std::chrono::steady_clock::now() + patience +
          std::chrono::seconds(bytes / slowest_bytes_per_second);
-}
-
-std::shared_ptr<asio::ssl::context> load(const Certificate& certificate) {
-  auto tls = std::make_shared<asio::ssl::context>(asio::ssl::context::tls_server);
-  SSL_CTX_set_min_proto_version(tls->native_handle(), TLS1_2_VERSION);
-  tls->set_password_callback([](auto... /*unused*/) { return std::string(); });  // Or it prompts.
-  const char* part = "the certificate";
-  try {
-    tls->use_certificate_chain_file(certificate.chain);
-    part = "the private key, which must be the certificate's and have no passphrase";
-    tls->use_private_key_file(certificate.private_key, asio::ssl::context::pem);
-    if (SSL_CTX_check_private_key(tls->native_handle()) == 1) return tls;
-    throw std::runtime_error("it is of another type");
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(text::join("cannot use ", part, " (", error.what(), ")"));
-  }
 }
 
 }  // namespace
@@ -177,11 +163,9 @@ class Visit {
   std::jthread thread_{[this] { run(); }};
 };
 
-void require_usable(const Certificate& certificate) { load(certificate); }
-
 class Server::State {
  public:
-  State(const io::Address& address, Site site, std::optional<Certificate> certificate)
+  State(const io::Address& address, Site site, std::optional<tls::Options> certificate)
       : site_(std::move(site)), certificate_(std::move(certificate)) {
     renew_certificate();
     const Protocol::endpoint endpoint(address.data(), address.size());
@@ -203,7 +187,8 @@ class Server::State {
 
   void renew_certificate() {
     if (!certificate_) return;
-    auto renewed = load(*certificate_);
+    auto renewed = std::make_shared<asio::ssl::context>(
+        tls::make_context(*certificate_, tcp::Side::server).release());
     const std::scoped_lock lock(tls_mutex_);
     tls_ = std::move(renewed);
   }
@@ -238,7 +223,7 @@ class Server::State {
   }
 
   const Site site_;
-  const std::optional<Certificate> certificate_;
+  const std::optional<tls::Options> certificate_;
   std::mutex tls_mutex_;
   std::shared_ptr<asio::ssl::context> tls_;
   asio::io_context context_;
@@ -248,7 +233,7 @@ class Server::State {
   std::jthread thread_;
 };
 
-Server::Server(const io::Address& address, Site site, std::optional<Certificate> certificate)
+Server::Server(const io::Address& address, Site site, std::optional<tls::Options> certificate)
     : state_(std::make_unique<State>(address, std::move(site), std::move(certificate))) {}
 
 Server::~Server() = default;

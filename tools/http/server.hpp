@@ -1,25 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
+#include <segue/tls.hpp>
+
 #include "io/reactor/address.hpp"
 #include "tools/http/message.hpp"
 
 namespace segue::http {
-
-/// PEM files.
-struct Certificate {
-  std::filesystem::path chain;
-  std::filesystem::path private_key;
-};
-
-/// Throws `std::runtime_error` unless a server could use it.
-void require_usable(const Certificate& certificate);
 
 /// Its functions are called on many threads at once, and must not throw.
 struct Site {
@@ -36,7 +28,7 @@ struct Site {
 class Server {
  public:
   /// Throws `std::runtime_error`.
-  Server(const io::Address& address, Site site, std::optional<Certificate> certificate = {});
+  Server(const io::Address& address, Site site, std::optional<tls::Options> certificate = {});
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();

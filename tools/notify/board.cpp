@@ -7,8 +7,8 @@
 namespace segue::notify {
 
 std::string_view to_string(Kind kind) noexcept {
-  constexpr std::array words{"idle",   "unconnected",      "large-queue", "old-queue",
-                             "errors", "stopped-in-error", "low-disk"};
+  constexpr std::array words{"idle",        "unconnected", "large-queue",      "old-queue",
+                             "certificate", "errors",      "stopped-in-error", "low-disk"};
   return words[static_cast<std::size_t>(kind)];
 }
 

@@ -20,6 +20,7 @@ enum class Kind : std::uint8_t {
   unconnected,
   large_queue,
   old_queue,
+  certificate,
   errors,
   stopped_in_error,
   low_disk

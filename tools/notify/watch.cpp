@@ -1,11 +1,21 @@
 #include "tools/notify/watch.hpp"
 
+#include <fmt/chrono.h>
+
 #include <segue/text.hpp>
 
 namespace segue::notify {
 namespace {
 
 using std::chrono::nanoseconds;
+
+/// Empty until it is time to tell.
+std::string expiry_warning(std::optional<WallTime> expiry, nanoseconds notice, WallTime now) {
+  if (!expiry || notice == nanoseconds() || *expiry - now > notice) return {};
+  const std::time_t end = floor<std::chrono::seconds>(*expiry).time_since_epoch().count();
+  return fmt::format("has a certificate that {} at {:%F %R} UTC",
+                     *expiry > now ? "expires" : "expired", fmt::gmtime(end));
+}
 
 /// Adds what is amiss with one component.
 class Examination {
@@ -17,6 +27,12 @@ class Examination {
   void check_state() {
     if (component_.state == State::failed) add(Kind::stopped_in_error, "has stopped in error");
     if (component_.state == State::skipped) add(Kind::stopped_in_error, "could not be configured");
+  }
+
+  void check_certificate(WallTime now) {
+    std::string warning =
+        expiry_warning(profile_.certificate_expiry, profile_.thresholds.certificate, now);
+    if (!warning.empty()) add(Kind::certificate, std::move(warning));
   }
 
   void check_queue() {
@@ -58,7 +74,7 @@ class Examination {
 }  // namespace
 
 std::vector<Notification> Watch::findings(const Status& status, const config::Profiles& profiles,
-                                          const Tally& tally) {
+                                          const Tally& tally, WallTime wall_now) {
   std::vector<Notification> found;
   const nanoseconds now = status.uptime;
   Traces former = std::exchange(traces_, {});
@@ -67,6 +83,7 @@ std::vector<Notification> Watch::findings(const Status& status, const config::Pr
       Examination examination(each, profiles.of(each.kind, each.name), found);
       examination.check_state();
       examination.check_queue();
+      examination.check_certificate(wall_now);
       if (each.state != State::running) continue;
 
       const auto before = former.extract({each.kind, each.name});
@@ -83,6 +100,10 @@ std::vector<Notification> Watch::findings(const Status& status, const config::Pr
     found.push_back(
         {Kind::errors, component.first, component.second, "has messages in the error queue"});
   }
+  const std::string warning =
+      expiry_warning(profiles.console_certificate_expiry, profiles.defaults.certificate, wall_now);
+  if (!warning.empty())
+    found.push_back({.kind = Kind::certificate, .text = "the console " + warning});
   if (status.store && (status.store->state == StoreState::low_on_space ||
                        status.store->state == StoreState::out_of_space)) {
     found.push_back(

@@ -12,12 +12,12 @@
 
 namespace segue::notify {
 
-/// Tells what is amiss from one status after another. Their uptime is its only clock.
+/// Tells what is amiss from one status after another. Their uptime measures how long.
 class Watch {
  public:
   [[nodiscard]] std::vector<Notification> findings(const Status& status,
                                                    const config::Profiles& profiles,
-                                                   const Tally& tally);
+                                                   const Tally& tally, WallTime wall_now);
 
  private:
   /// When a running component last did each.

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +16,8 @@
 #include <segue/point_options.hpp>
 
 namespace segue::tcp {
+
+struct Security;
 
 enum class Ack : std::uint8_t {
   automatic,   ///< `hl7` with MLLP framing in input and output mode, and otherwise `none`.
@@ -32,6 +36,15 @@ struct Options {
   /// `host:port` or `[IPv6]:port`. A server may ask for port 0 and read the port from its status.
   std::string address{};
 
+  /// From `tls::server` or `tls::client`, in `<segue/tls.hpp>`.
+  std::shared_ptr<const Security> tls{};
+
+  /// For a server: who may connect, as `10.1.0.0/16` or single addresses. If empty, anyone may.
+  std::vector<std::string> allow{};
+
+  /// For a server, handshakes included. Any more are closed at once.
+  std::optional<std::size_t> max_connections{};
+
   Framing framing = Framing::mllp();
   Ack ack = Ack::automatic;
 
@@ -41,7 +54,7 @@ struct Options {
   /// How long an input waits for the next byte of an unfinished frame.
   std::chrono::nanoseconds frame_timeout = std::chrono::seconds(60);
 
-  /// For each address that a client tries.
+  /// For each address that a client tries, and again for a handshake on either side.
   std::chrono::nanoseconds connect_timeout = std::chrono::seconds(10);
 
   /// For connecting and for listening.
@@ -56,6 +69,11 @@ struct Options {
   /// Messages that may be unacknowledged at once. More is faster over a long link, but only 1 keeps
   /// order when the receiver refuses a message.
   std::size_t window = 1;
+
+  /// For a client in output or out-in mode, each with a window of its own. Order is then kept only
+  /// among messages with the same value of the property `order_key`.
+  std::size_t connections = 1;
+  std::string order_key{};
 
   /// After this long, the connection counts as failed and all that is unacknowledged is sent again.
   std::chrono::nanoseconds ack_timeout = std::chrono::seconds(30);
@@ -72,7 +90,7 @@ struct Options {
 /// Listens. Except for replies, it sends to the client that has been connected longest.
 PointType server(Options options);
 
-/// Keeps one connection open.
+/// Keeps its connections open.
 PointType client(Options options);
 
 }  // namespace segue::tcp

@@ -48,6 +48,7 @@ struct Drivers {
   std::function<std::unique_ptr<OutputDriver>(Output&, InputDriver*)> make_output{};
 
   std::string address{};  ///< Where it listens or connects, if it has connections.
+  std::optional<std::chrono::sys_time<std::chrono::nanoseconds>> certificate_expiry{};
   std::vector<Problem> problems{};
   bool acknowledges = false;  ///< It tells senders that they may forget a message.
 
