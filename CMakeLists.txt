@@ -3,7 +3,7 @@ project(segue VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A lock-free message-passi
 
 option(SEGUE_IO "Build segue::io: sockets, the journal and HL7" ON)
 option(SEGUE_PROGRAM "Build the segue program and the examples" ${PROJECT_IS_TOP_LEVEL})
-foreach(part regex json xml lookup javascript history tls)
+foreach(part regex json xml lookup javascript history tls http nats)
   string(TOUPPER ${part} name)
   option(SEGUE_${name} "Build segue::${part}, which the program needs" ${SEGUE_PROGRAM})
 endforeach()

@@ -9,7 +9,6 @@ segue_library(io
   directory/inbox.cpp
   directory/naming.cpp
   directory/place.cpp
-  directory/sideline.cpp
   formats/charset/body_text.cpp
   formats/charset/iconv.cpp
   formats/charset/names.cpp
@@ -25,6 +24,7 @@ segue_library(io
   formats/hl7/reading.cpp
   formats/hl7/recode.cpp
   formats/hl7/shortcut.cpp
+  formats/stencil.cpp
   framing/find_either.cpp
   framing/framer.cpp
   journal/archive.cpp
@@ -55,11 +55,14 @@ segue_library(io
   reactor/partial_frames.cpp
   reactor/reactor.cpp
   reactor/send_queue.cpp
+  reactor/sideline.cpp
+  reactor/sideline_output.cpp
   reactor/socket.cpp
   reactor/uring_reactor.cpp
   tcp/connection.cpp
   tcp/dialer.cpp
   tcp/endpoint.cpp
+  tcp/framed_dialect.cpp
   tcp/inbound.cpp
   tcp/listener.cpp
   tcp/resolver.cpp
@@ -140,8 +143,35 @@ if(SEGUE_HISTORY)
                         PRIVATE Boost::headers SQLite::SQLite3 PkgConfig::SEGUE_XXHASH)
 endif()
 
-if(SEGUE_TLS)
+if(SEGUE_TLS OR SEGUE_HTTP OR SEGUE_NATS)
   find_package(OpenSSL 3 REQUIRED)
   segue_library(tls tls/context.cpp tls/session.cpp tls/tls.cpp)
   target_link_libraries(segue_tls PUBLIC segue::io PRIVATE OpenSSL::SSL)
+endif()
+
+if(SEGUE_HTTP)
+  find_package(Boost 1.74 REQUIRED)
+  segue_library(http
+    http/client.cpp
+    http/fields.cpp
+    http/http.cpp
+    http/reader.cpp
+    http/requests.cpp
+    http/service.cpp
+  )
+  target_link_libraries(segue_http PUBLIC segue::tls PRIVATE Boost::headers OpenSSL::Crypto)
+endif()
+
+if(SEGUE_NATS)
+  # Its CMake package names a static library that Debian does not ship.
+  pkg_check_modules(SEGUE_LIBNATS REQUIRED IMPORTED_TARGET libnats>=3.4)
+  segue_library(nats
+    nats/broker.cpp
+    nats/nats.cpp
+    nats/papers.cpp
+    nats/publisher.cpp
+    nats/subscriber.cpp
+    nats/tap.cpp
+  )
+  target_link_libraries(segue_nats PUBLIC segue::tls PRIVATE PkgConfig::SEGUE_LIBNATS)
 endif()

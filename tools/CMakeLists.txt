@@ -69,9 +69,12 @@ add_library(segue_tools STATIC
   cli/users.cpp
   config/condition.cpp
   config/configuration.cpp
+  config/connections.cpp
   config/directory_point.cpp
   config/filter.cpp
   config/format_filters.cpp
+  config/http_point.cpp
+  config/nats_point.cpp
   config/point.cpp
   config/resources.cpp
   config/route.cpp
@@ -85,7 +88,6 @@ add_library(segue_tools STATIC
   doctor/system.cpp
   figures.cpp
   files.cpp
-  http/server.cpp
   load/books.cpp
   load/comparison.cpp
   load/connect.cpp
@@ -107,11 +109,12 @@ add_library(segue_tools STATIC
   watch/bottleneck.cpp
   watch/interval.cpp
   watch/screen.cpp
+  web/server.cpp
 )
 segue_target(segue_tools)
 target_link_libraries(segue_tools
-  PUBLIC segue::history segue::io segue::javascript segue::json segue::regex segue::tls
-         segue::xml nlohmann_json::nlohmann_json
+  PUBLIC segue::history segue::http segue::io segue::javascript segue::json segue::nats
+         segue::regex segue::xml nlohmann_json::nlohmann_json
   PRIVATE segue_embedded Boost::headers CURL::libcurl OpenSSL::SSL PkgConfig::hwloc
           PkgConfig::sodium spdlog::spdlog tomlplusplus::tomlplusplus)
 # Most of the time would go on the same few headers, file after file.

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 seconds=${1:-5}
 fuzzers=("${@:2}")
-((${#fuzzers[@]} > 0)) || fuzzers=(journal hl7 documents framing destinations)
+((${#fuzzers[@]} > 0)) || fuzzers=(journal hl7 documents framing http destinations)
 
 tools/install-deps.sh fuzz
 cmake --preset fuzz --log-level=WARNING

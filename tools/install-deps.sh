@@ -8,7 +8,7 @@ packages=(
   g++ cmake ninja-build pkg-config liburing-dev libconcurrentqueue-dev libmimalloc-dev
   libxxhash-dev libtomlplusplus-dev libcli11-dev libspdlog-dev libboost-dev nlohmann-json3-dev
   libre2-dev libhwloc-dev libsimdjson-dev libpugixml-dev libcsv-dev libjavascriptcoregtk-4.1-dev
-  libsqlite3-dev libsodium-dev libssl-dev libcurl4-openssl-dev
+  libsqlite3-dev libsodium-dev libssl-dev libcurl4-openssl-dev libnats-dev
   esbuild node-react node-react-dom node-dagre-layout node-diff libjs-chart.js
   libgtest-dev libgmock-dev librapidcheck-dev python3
 )
@@ -16,11 +16,11 @@ for group in "$@"; do
   case $group in
     test)
       packages+=(python3-hl7 spin graphviz openssl chromium chromium-driver python3-selenium
-        prometheus python3-jsonschema openapi-specification)
+        prometheus python3-jsonschema openapi-specification curl nginx-light nats-server)
       ;;
     bench)
       packages+=(libbenchmark-dev libzmq3-dev libtbb-dev libatomic-queue-dev
-        libreaderwriterqueue-dev nats-server haproxy openssl)
+        libreaderwriterqueue-dev nats-server haproxy nginx-light openssl)
       ;;
     node) command -v npm >/dev/null || packages+=(nodejs npm) ;;
     fuzz) packages+=(clang-19 libclang-rt-19-dev) ;;
@@ -55,7 +55,7 @@ as_root env DEBIAN_FRONTEND=noninteractive \
 
 # These packages start a service. Tests and benchmarks run their own copies, on loopback.
 for package in "${missing[@]}"; do
-  if [[ $package =~ ^(nats-server|haproxy|prometheus)$ ]] && [[ -d /run/systemd/system ]]; then
-    as_root systemctl disable --now "$package"
+  if [[ $package =~ ^(nats-server|haproxy|nginx|prometheus)(-light)?$ ]] && [[ -d /run/systemd/system ]]; then
+    as_root systemctl disable --now "${BASH_REMATCH[1]}"
   fi
 done

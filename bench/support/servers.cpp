@@ -107,9 +107,9 @@ Relay::Relay(std::uint16_t from, std::uint16_t to, const RelaySettings& settings
       data_dir_(settings.data_dir.empty() ? path() : settings.data_dir) {}
 
 admin::Json Relay::ask(std::string_view action, const admin::Json& request) const {
-  http::Request call{request.is_null() ? "GET" : "POST", text::join(admin::api_root, action)};
+  web::Request call{request.is_null() ? "GET" : "POST", text::join(admin::api_root, action)};
   if (!request.is_null()) call.body = request.dump();
-  const http::Response answer = admin::call(data_dir_, call);
+  const web::Response answer = admin::call(data_dir_, call);
   require(answer.status == 200, answer.body.c_str());
   return admin::Json::parse(answer.body);
 }

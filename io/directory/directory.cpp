@@ -1,21 +1,20 @@
 #include <segue/directory.hpp>
 
-#include <stdexcept>
 #include <utility>
 
 #include <segue/text.hpp>
 
 #include "io/directory/directory_input.hpp"
 #include "io/directory/directory_output.hpp"
+#include "io/directory/naming.hpp"
+#include "kernel/routing/requirements.hpp"
 
 namespace segue::directory {
 namespace {
 
 std::vector<Problem> problems_of(const Options& options, Mode mode) {
   std::vector<Problem> problems = check(options.retry, "retry");
-  const auto require = [&](bool holds, const std::string& setting, const std::string& rule) {
-    if (!holds) problems.push_back({setting, setting + " " + rule});
-  };
+  const Requirements require(problems);
   std::error_code missing;
   require(mode == Mode::input || mode == Mode::output, "mode",
           "must be input or output for a directory");
@@ -28,11 +27,7 @@ std::vector<Problem> problems_of(const Options& options, Mode mode) {
   require(options.poll_interval.count() > 0, "poll_interval", "must be longer than zero");
   require(options.max_file > 0 && options.max_file <= max_message_bytes, "max_file",
           "must be from 1 byte to 1 GiB");
-  try {
-    const Naming naming(options.name);
-  } catch (const std::invalid_argument& error) {
-    require(false, "file_name", error.what());
-  }
+  require.readable("file_name", [&] { return Naming(options.name); });
   return problems;
 }
 
@@ -46,10 +41,8 @@ std::string identity_of(const Options& options) {
 Drivers make_drivers(const Options& options, Mode mode) {
   return {.make_input =
               [options](Input& input) { return std::make_unique<DirectoryInput>(input, options); },
-          .make_output =
-              [options](Output& output, InputDriver* /*input*/) {
-                return std::make_unique<DirectoryOutput>(output, options);
-              },
+          .make_output = [options](Output& output,
+                                   InputDriver* /*input*/) { return make_output(output, options); },
           .problems = problems_of(options, mode),
           .acknowledges = true,
           .identity = identity_of(options)};

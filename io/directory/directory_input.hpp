@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/directory/inbox.hpp"
-#include "io/directory/sideline.hpp"
+#include "io/reactor/sideline.hpp"
 #include "kernel/routing/backoff.hpp"
 #include "kernel/routing/input.hpp"
 
@@ -41,7 +41,7 @@ class DirectoryInput final : public InputDriver, private Source {
   bool has_dropped_some_ = false;
   Outage outage_;
   Timer timer_;
-  Sideline sideline_;
+  io::Sideline sideline_;
 };
 
 }  // namespace segue::directory

@@ -5,12 +5,14 @@
 #include <atomic>
 #include <cerrno>
 #include <deque>
-#include <span>
+#include <stdexcept>
 #include <utility>
 
 #include <segue/text.hpp>
 
+#include "io/directory/naming.hpp"
 #include "io/directory/place.hpp"
+#include "io/reactor/sideline_output.hpp"
 
 namespace segue::directory {
 namespace {
@@ -65,29 +67,49 @@ class Draft {
   io::Descriptor file_;
 };
 
-}  // namespace
+class Outbox final : public io::Carrier {
+ public:
+  explicit Outbox(const Options& options) : path_(options.path), naming_(options.name) {}
 
-/// The sideline reads the copies, and the worker keeps the messages.
-struct DirectoryOutput::Load {
+  void carry(io::Load& load) override {
+    const Place place(path_);
+    std::deque<File> files;
+    for (io::Load::Item& item : load.items) {
+      std::string name;
+      try {
+        name = naming_.name_of(item.message);
+      } catch (const std::runtime_error& error) {
+        item.fate = io::Load::Fate::refused;
+        item.cause = error.what();
+        continue;
+      }
+      files.emplace_back(item, std::move(name), place).draft.write(item.message.body());
+    }
+    for (const File& file : files) file.draft.flush();
+    publish(files, place, load.is_called_off);
+  }
+
+ private:
   struct File {
-    Message message;
-    Message copy;
+    File(io::Load::Item& its_item, std::string its_name, const Place& place)
+        : item(its_item), name(std::move(its_name)), draft(place, its_item.message) {}
+
+    io::Load::Item& item;
     std::string name;
+    Draft draft;
   };
 
-  void write(const std::filesystem::path& path) {
-    const Place place(path);
-    std::deque<Draft> drafts;
-    for (const File& file : files) drafts.emplace_back(place, file.copy).write(file.copy.body());
-    for (const Draft& draft : drafts) draft.flush();
+  static void publish(std::deque<File>& files, const Place& place,
+                      const std::atomic<bool>& is_called_off) {
     std::size_t named = 0;
     const auto flush_names = [&] {
-      place.flush();
-      written = named;
+      if (named > 0) place.flush();
+      for (std::size_t index = 0; index < named; ++index)
+        files[index].item.fate = io::Load::Fate::delivered;
     };
     try {
       for (; named < files.size() && !is_called_off; ++named)
-        drafts[named].publish(files[named].name);
+        files[named].draft.publish(files[named].name);
     } catch (const std::exception&) {
       flush_names();
       throw;
@@ -95,76 +117,16 @@ struct DirectoryOutput::Load {
     flush_names();
   }
 
-  std::vector<File> files;
-  std::size_t written = 0;
-  std::atomic<bool> is_called_off = false;
+  const std::filesystem::path path_;
+  const Naming naming_;
 };
 
-DirectoryOutput::DirectoryOutput(Output& output, const Options& options)
-    : output_(output),
-      path_(options.path),
-      naming_(options.name),
-      outage_(output, options.retry),
-      retry_timer_(output.worker().timers(), [this] { output_.wake(); }),
-      sideline_(output.worker()) {}
+}  // namespace
 
-void DirectoryOutput::stop() {
-  retry_timer_.cancel();
-  sideline_.disown();
-  put_back(gathering_, 0);
-  if (!writing_) return;
-  writing_->is_called_off = true;
-  output_.report(Severity::warning, text::join("stopped waiting for ", writing_->files.size(),
-                                               " files, some of which may be written twice"));
-  put_back(writing_, 0);
-}
-
-void DirectoryOutput::offer(Batch& messages) {
-  while (!messages.empty() && output_.is_running() && !retry_timer_.is_set() &&
-         (!gathering_ || gathering_->files.size() < most_in_a_load)) {
-    Message message = messages.pop();
-    try {
-      std::string name = naming_.name_of(message);
-      Message copy = message.copy();
-      if (!gathering_) gathering_ = std::make_shared<Load>();
-      gathering_->files.push_back({std::exchange(message, {}), std::move(copy), std::move(name)});
-    } catch (const std::runtime_error& error) {
-      output_.reject({.message = std::move(message), .cause = error.what()});
-    }
-  }
-  if (gathering_ && !writing_) output_.ask_for_flush();
-}
-
-std::size_t DirectoryOutput::flush() {
-  if (!gathering_ || writing_) return 0;
-  writing_ = std::exchange(gathering_, nullptr);
-  sideline_.run([load = writing_, path = path_] { load->write(path); },
-                std::bind_front(&DirectoryOutput::on_written, this));
-  output_.wake();
-  return writing_->files.size();
-}
-
-void DirectoryOutput::on_written(const std::string& failure) {
-  for (Load::File& file : std::span(writing_->files).first(writing_->written)) {
-    output_.delivered(std::exchange(file.message, {}));
-  }
-  if (failure.empty()) {
-    writing_.reset();
-    if (outage_.end()) output_.report(Severity::info, "files are written again");
-    return void(flush());
-  }
-  put_back(gathering_, 0);
-  put_back(writing_, writing_->written);
-  outage_.retry(failure, retry_timer_);
-}
-
-void DirectoryOutput::put_back(std::shared_ptr<Load>& load, std::size_t first) {
-  if (!load) return;
-  Batch messages;
-  for (Load::File& file : std::span(load->files).subspan(first))
-    messages.push(std::move(file.message));
-  output_.put_back(std::move(messages));
-  load.reset();
+std::unique_ptr<OutputDriver> make_output(Output& output, const Options& options) {
+  return std::make_unique<io::SidelineOutput>(
+      output, std::make_shared<Outbox>(options),
+      io::SidelineOutput::Options{.most_in_a_load = most_in_a_load, .retry = options.retry});
 }
 
 }  // namespace segue::directory

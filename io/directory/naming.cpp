@@ -5,8 +5,6 @@
 
 #include <segue/text.hpp>
 
-#include "io/formats/hl7/acknowledgement.hpp"
-
 namespace segue::directory {
 namespace {
 
@@ -21,42 +19,18 @@ bool is_unfit(char letter) noexcept {
 
 }  // namespace
 
-Naming::Naming(std::string_view pattern) {
+Naming::Naming(std::string_view pattern) : stencil_(pattern) {
   if (text::trim(pattern).empty()) throw std::invalid_argument("is empty");
-  while (!pattern.empty()) {
-    Part part{std::string(pattern.substr(0, pattern.find('{'))), ""};
-    if (std::ranges::any_of(part.before, is_unfit)) {
-      throw std::invalid_argument("may not have any of / \\ : * ? \" < > | outside braces");
-    }
-    pattern.remove_prefix(part.before.size());
-    const std::size_t end = pattern.find('}');
-    if (!pattern.empty() && end != std::string_view::npos)
-      part.placeholder = text::trim(pattern.substr(1, end - 1));
-    if (part.before.find('}') != std::string::npos ||
-        (!pattern.empty() && part.placeholder.empty())) {
-      throw std::invalid_argument("has a brace that is unmatched, or nothing between two");
-    }
-    if (!pattern.empty()) pattern.remove_prefix(end + 1);
-    if (!part.placeholder.empty() && part.placeholder != "id" && part.placeholder != "time")
-      part.key.emplace(part.placeholder);
-    parts_.push_back(std::move(part));
+  if (std::ranges::any_of(stencil_.fixed_text(), is_unfit)) {
+    throw std::invalid_argument("may not have any of / \\ : * ? \" < > | outside braces");
   }
 }
 
 std::string Naming::name_of(const Message& message) const {
   std::string name;
-  for (const auto& [before, placeholder, key] : parts_) {
-    name += before;
-    if (placeholder == "id") name += std::to_string(message.id());
-    if (placeholder == "time")
-      name += hl7::timestamp(message.arrival_time()).substr(0, sizeof "YYYYMMDDHHMMSS" - 1);
-    if (!key) continue;
-    const std::string_view value = message.get(*key).value_or("");
-    if (value.empty())
-      throw std::runtime_error(
-          text::join("the file's name needs the property ", text::quote(placeholder)));
-    name += value;
-  }
+  stencil_.fill(
+      name, message, [](std::string& out, std::string_view value) { out += value; },
+      "the file's name");
   if (name.size() > longest_name)
     throw std::runtime_error(
         text::join("the file's name would be longer than ", longest_name, " bytes"));

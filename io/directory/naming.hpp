@@ -1,11 +1,9 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include <segue/message.hpp>
+#include "io/formats/stencil.hpp"
 
 namespace segue::directory {
 
@@ -19,13 +17,7 @@ class Naming {
   [[nodiscard]] std::string name_of(const Message& message) const;
 
  private:
-  struct Part {
-    std::string before;
-    std::string placeholder;  // Empty after the last text.
-    std::optional<Key> key{};
-  };
-
-  std::vector<Part> parts_;
+  io::Stencil stencil_;
 };
 
 }  // namespace segue::directory

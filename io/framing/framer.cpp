@@ -107,7 +107,7 @@ Cut Framer::cut(std::string_view bytes, std::size_t searched) const noexcept {
     if (cut.kind == Kind::frame && is_empty_line(cut.content)) cut.kind = Kind::filler;
   }
   if (cut.content.size() > max_frame_) [[unlikely]] {
-    cut.kind = Kind::oversize;
+    cut.kind = Kind::unfit;
   }
   return cut;
 }
@@ -146,7 +146,7 @@ Cut Framer::cut_prefixed(std::string_view bytes) const noexcept {
     size |= std::size_t{static_cast<unsigned char>(bytes[place])} << shift_of_length_byte(place);
   }
   const std::string_view content = bytes.substr(head_size_, size);
-  if (size > max_frame_) return {Kind::oversize, 0, content};
+  if (size > max_frame_) return {Kind::unfit, 0, content};
   return content.size() == size ? Cut{Kind::frame, head_size_ + size, content} : Cut{};
 }
 

@@ -21,12 +21,12 @@ struct Cut {
     filler,     ///< White space between frames.
     noise,      ///< Anything else between frames.
     abandoned,  ///< Half a frame, followed by the start of another.
-    oversize,   ///< The beginning of a frame that is over the limit.
+    unfit,      ///< The beginning of a frame that is refused, as for its size. It ends the stream.
   };
 
   Kind kind = Kind::incomplete;
   std::size_t length = 0;      ///< How much of the stream it takes.
-  std::string_view content{};  ///< Of a frame, or as much as has come of an oversize one.
+  std::string_view content{};  ///< Of a frame, or as much as has come of an unfit one.
 };
 
 /// Reads and writes one framing. It keeps no state, so all connections of a point share it.

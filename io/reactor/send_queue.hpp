@@ -26,6 +26,8 @@ class SendQueue {
     return filling_.bytes.extend(count);
   }
 
+  void append(std::string_view bytes) { bytes.copy(extend(bytes.size()), bytes.size()); }
+
   /// Fetches where the next `count` bytes will go, for when other work has pushed it out of the
   /// cache.
   void prepare(std::size_t count) const noexcept {

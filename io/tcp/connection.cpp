@@ -2,9 +2,8 @@
 
 namespace segue::tcp {
 
-Connection::Connection(Component& point, const io::Framer& framer, io::Socket::Handle socket,
-                       const io::Address& peer)
-    : point_(point), socket_(std::move(socket)), reader_(framer), peer_(peer) {
+Connection::Connection(Component& point, io::Socket::Handle socket, const io::Address& peer)
+    : point_(point), socket_(std::move(socket)), peer_(peer) {
   point_.wire().connections.add();
   socket_->hand_to(*this);
   socket_->receive();

@@ -37,8 +37,7 @@ class Connection : protected io::Socket::Handler {
  protected:
   [[nodiscard]] virtual bool is_at_gate() const noexcept { return false; }
 
-  Connection(Component& point, const io::Framer& framer, io::Socket::Handle socket,
-             const io::Address& peer);
+  Connection(Component& point, io::Socket::Handle socket, const io::Address& peer);
 
   [[nodiscard]] io::FrameReader& reader() noexcept { return reader_; }
 

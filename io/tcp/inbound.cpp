@@ -1,8 +1,10 @@
 #include "io/tcp/inbound.hpp"
 
 #include <cerrno>
+#include <optional>
 #include <utility>
 
+#include "io/formats/hl7/acknowledgement.hpp"
 #include "io/reactor/tuning.hpp"
 #include "io/tcp/tcp_input.hpp"
 
@@ -25,12 +27,14 @@ constexpr auto sending_patience = 30s;
 }  // namespace
 
 Inbound::Inbound(TcpInput& owner, io::Socket::Handle socket, const io::Address& peer)
-    : Connection(owner.input_, owner.framer_, std::move(socket), peer),
+    : Connection(owner.input_, std::move(socket), peer),
       Source(owner.input_),
       owner_(owner),
       input_(owner.input_),
       worker_(input_.worker()),
       partial_frames_(io::Reactor::of(worker_).partial_frames()),
+      dialect_(owner.dialects_()),
+      takes_requests_(owner.takes_requests_),
       timer_(worker_.timers(), [this] { on_timer(); }) {
   steer_socket();
 }
@@ -89,17 +93,24 @@ void Inbound::await_reply(MessageId request) {
 }
 
 // The next request is read in a later poll, as this may be deep within a route's turn.
-void Inbound::reply(const Message& message) {
+const char* Inbound::reply(const Message& message) {
+  if (const char* obstacle = dialect_->reply(message, socket().write())) return obstacle;
   owner_.askers_.erase(std::exchange(request_, 0));
-  owner_.framer_.write(socket().write(), message);
   timer_.set(0);
+  return nullptr;
 }
 
-void Inbound::answer(std::string_view acknowledgement) {
-  answers_held_up_ += acknowledgement.size();
-  if (worker_.recorder() == nullptr) return owner_.framer_.write(socket().write(), acknowledgement);
-  owner_.framer_.write(withheld_.extend(owner_.framer_.framed_size(acknowledgement.size())),
-                       acknowledgement);
+bool Inbound::has_room_for(std::size_t size) {
+  if (worker_.recorder() == nullptr || worker_.recorder()->store().can_fit(size)) return true;
+  input_.incidents().dropped.add();
+  input_.report(Severity::error, text::join("refused a message of ", text::size(size), " from ",
+                                            peer(), ", as the disk has no room for it"));
+  return false;
+}
+
+char* Inbound::answer(std::size_t size) {
+  answers_held_up_ += size;
+  return worker_.recorder() == nullptr ? socket().write().extend(size) : withheld_.extend(size);
 }
 
 void Inbound::on_flushed(std::uint64_t bytes) {
@@ -110,18 +121,30 @@ void Inbound::on_flushed(std::uint64_t bytes) {
 
 void Inbound::read(std::string_view bytes) {
   const std::size_t withheld_before = withheld_.size();
+  std::optional<std::string> offence;
   {
     Input::Admission gate(input_, *this);
-    reader().read(bytes, [&](const io::Cut& cut) { return take(gate, cut); });
+    reader().read(*dialect_, bytes, [&](const io::Cut& cut) {
+      if (phase_ == Phase::asking || has_had_last_) [[unlikely]] {
+        return false;
+      }
+      if (cut.kind == io::Cut::Kind::frame) [[likely]] {
+        return take(gate, cut.content);
+      }
+      if (cut.kind == io::Cut::Kind::unfit) offence = dialect_->refuse(cut.content, *this);
+      if (!offence) pass_over(cut);
+      return !offence;
+    });
   }
+  const bool is_done = phase_ == Phase::reading && has_had_last_;
+  if (phase_ == Phase::reading && held() > 0 && !offence && !is_done)
+    dialect_->on_unfinished(*this);
   if (withheld_.size() > withheld_before) {
     worker_.recorder()->await_flush(*this, withheld_.size() - withheld_before);
   }
   if (owner_.sender_ != nullptr) owner_.sender_->settle();
-  if (oversize_) {
-    return break_off(text::join("sent a frame of more than ", owner_.framer_.max_frame(),
-                                " bytes, the limit that max_frame sets"));
-  }
+  if (offence) return break_off(*offence);
+  if (is_done) return begin_closing();
   if (phase_ == Phase::reading && peer_is_done_) {
     if (held() > 0) return break_off("closed the connection in the middle of a frame");
     const std::string failure =
@@ -134,16 +157,8 @@ void Inbound::read(std::string_view bytes) {
   account();
 }
 
-inline bool Inbound::take(Input::Admission& gate, const io::Cut& cut) {
-  if (phase_ == Phase::asking) [[unlikely]] {
-    return false;
-  }
-  if (cut.kind != io::Cut::Kind::frame) [[unlikely]] {
-    oversize_ = cut.kind == io::Cut::Kind::oversize;
-    oversize_ ? owner_.answer_oversize(cut.content, *this) : pass_over(cut);
-    return !oversize_;
-  }
-  if (input_.also_sends() && take_for_sender(cut.content)) [[unlikely]] {
+inline bool Inbound::take(Input::Admission& gate, std::string_view frame) {
+  if (input_.also_sends() && take_for_sender(frame)) [[unlikely]] {
     return true;
   }
   if (is_clogged()) [[unlikely]] {
@@ -158,7 +173,7 @@ inline bool Inbound::take(Input::Admission& gate, const io::Cut& cut) {
     has_admitted_ = true;
     owner_.endpoint_->on_progress();
   }
-  owner_.admit(gate, cut.content, *this);
+  dialect_->admit(gate, frame, *this);
   return true;
 }
 
@@ -226,6 +241,7 @@ void Inbound::on_timer() {
       input_.report(Severity::warning,
                     text::join("no reply to message ", request_, " from ", peer(), " came within ",
                                text::duration(owner_.options_.reply_timeout)));
+      dialect_->on_no_reply(*this);
     }
     owner_.askers_.erase(std::exchange(request_, 0));
     return resume();
@@ -239,8 +255,10 @@ void Inbound::on_timer() {
 
 void Inbound::break_off(const std::string& why) {
   input_.wire().broken_frames.add();
-  owner_.endpoint_->on_failed(text::join(peer(), " ", why, "; ", held(),
-                                         " bytes were discarded and the connection is closed"));
+  if (!why.empty()) {
+    owner_.endpoint_->on_failed(text::join(peer(), " ", why, "; ", held(),
+                                           " bytes were discarded and the connection is closed"));
+  }
   begin_closing();
 }
 

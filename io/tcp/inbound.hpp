@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "io/reactor/partial_frames.hpp"
 #include "io/tcp/connection.hpp"
+#include "io/tcp/dialect.hpp"
 #include "io/tcp/sender.hpp"
 #include "kernel/routing/input.hpp"
 
@@ -23,12 +25,28 @@ class Inbound final : public Connection,
  public:
   Inbound(TcpInput& owner, io::Socket::Handle socket, const io::Address& peer);
 
-  /// With a store, it is withheld until all that has been admitted is safe.
-  void answer(std::string_view acknowledgement);
+  // For its dialect.
 
-  /// Reads nothing more until `reply`, or until the time for that is up.
-  void await_reply(MessageId request);
-  void reply(const Message& message);
+  /// In in-out mode, nothing more is then read until `reply`, or until the time for that is up.
+  void admit(Input::Admission& gate, Message&& message) {
+    if (takes_requests_) await_reply(message.id());
+    gate.admit(std::move(message));
+  }
+
+  /// Whether the store can take so large a message. If not, that is counted and logged.
+  [[nodiscard]] bool has_room_for(std::size_t size);
+
+  /// Room to write an answer in. With a store, it is withheld until all that has been admitted is
+  /// safe.
+  [[nodiscard]] char* answer(std::size_t size);
+
+  /// Closes once this frame has had its answer or reply.
+  void take_no_more() noexcept { has_had_last_ = true; }
+
+  // For its input.
+
+  /// Returns why it cannot be sent, or null.
+  const char* reply(const Message& message);
 
   /// Reads or pauses, as things stand.
   void steer_socket();
@@ -61,11 +79,12 @@ class Inbound final : public Connection,
   void hang_up(const std::string& failure) override;
   void on_progress() override;
 
+  void await_reply(MessageId request);
   void read(std::string_view bytes);
   bool take_for_sender(std::string_view frame);
   [[nodiscard]] bool is_clogged() noexcept;
   void let_go();
-  bool take(Input::Admission& gate, const io::Cut& cut);
+  bool take(Input::Admission& gate, std::string_view frame);
   void account();
   void on_timer();
   void break_off(const std::string& why);
@@ -77,13 +96,15 @@ class Inbound final : public Connection,
   Input& input_;
   Worker& worker_;
   io::PartialFrames& partial_frames_;
+  const std::shared_ptr<Dialect> dialect_;
+  const bool takes_requests_;
   Phase phase_ = Phase::reading;
+  bool has_had_last_ = false;
   bool peer_is_done_ = false;
   bool has_admitted_ = false;
   int error_ = 0;  // With which the peer ended.
   MessageId request_ = 0;
   std::size_t answers_held_up_ = 0;  // Their bytes, since the socket last had room.
-  bool oversize_ = false;
   bool has_shut_down_ = false;
   io::ByteBuffer withheld_{io::tuning::kept_send_bytes};
   std::size_t counted_waiting_ = 0;

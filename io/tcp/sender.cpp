@@ -204,12 +204,7 @@ void Sender::settle() {
 }
 
 void Sender::recover_window() {
-  const std::optional<Window::Setback> setback = window_.put_back();
-  if (!setback) return;
-  if (!setback->delay) return output_.halt(setback->cause + "; it is still first in the queue");
-  output_.report(Severity::warning,
-                 setback->cause + "; sending it again in " + text::duration(*setback->delay));
-  hold_timer_.set(worker_.after(*setback->delay));
+  if (const auto setback = window_.put_back()) setback->befall(output_, hold_timer_);
 }
 
 // Set once and moved on when it fires, so that answering a message costs the timers nothing.

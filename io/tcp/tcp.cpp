@@ -6,10 +6,12 @@
 
 #include <segue/text.hpp>
 
+#include "io/tcp/framed_dialect.hpp"
 #include "io/tcp/replier.hpp"
 #include "io/tcp/subnet.hpp"
 #include "io/tcp/tcp_input.hpp"
 #include "io/tcp/tcp_output.hpp"
+#include "kernel/routing/requirements.hpp"
 #include "kernel/routing/spread.hpp"
 
 namespace segue::tcp {
@@ -22,9 +24,7 @@ std::vector<Problem> problems_of(const Options& options, Side side, Mode mode) {
   std::vector<Problem> problems = io::check(options.framing);
   std::ranges::move(check(options.retry, "retry"), std::back_inserter(problems));
   std::ranges::move(check(options.send_retry, "send_retry"), std::back_inserter(problems));
-  const auto require = [&](bool holds, const std::string& setting, const std::string& rule) {
-    if (!holds) problems.push_back({setting, setting + " " + rule});
-  };
+  const Requirements require(problems);
 
   const std::optional<HostAndPort> address = HostAndPort::parse(options.address);
   require(address.has_value(), "address",
@@ -92,12 +92,10 @@ std::string identity_of(const Options& options, Side side) {
 
 std::unique_ptr<OutputDriver> make_output(Output& output, TcpInput* input, Side side, Mode mode,
                                           const Options& options) {
-  if (options.connections > 1) {
-    std::vector<std::unique_ptr<OutputDriver>> lanes(options.connections);
-    for (auto& lane : lanes) lane = std::make_unique<TcpOutput>(output, side, mode, options);
-    return std::make_unique<Spread>(std::move(lanes), Key(options.order_key));
+  if (input == nullptr) {
+    return Spread::make(options.connections, options.order_key,
+                        [&] { return std::make_unique<TcpOutput>(output, side, mode, options); });
   }
-  if (input == nullptr) return std::make_unique<TcpOutput>(output, side, mode, options);
   if (mode == Mode::in_out) return std::make_unique<Replier>(output, *input);
   auto sender = std::make_unique<Sender>(output, mode, options);
   input->share_with(*sender);
@@ -110,7 +108,10 @@ Drivers make_drivers(Options options, Side side, Mode mode) {
     options.ack = is_one_way && options.framing == Framing::mllp() ? Ack::hl7 : Ack::none;
   }
   return {.make_input =
-              [=](Input& input) { return std::make_unique<TcpInput>(input, side, mode, options); },
+              [=](Input& input) {
+                return std::make_unique<TcpInput>(input, side, mode, options,
+                                                  framed_dialect(input, options));
+              },
           .make_output =
               [=](Output& output, InputDriver* input) {
                 return make_output(output, static_cast<TcpInput*>(input), side, mode, options);

@@ -1,23 +1,13 @@
 #include "io/tcp/tcp_input.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace segue::tcp {
-namespace {
 
-/// A field that ends in part of the trailer could end the reply that echoes it early.
-bool is_safe_to_echo(const hl7::Header& header) noexcept {
-  return std::ranges::none_of(std::array{header.control_id, header.version, header.character_set},
-                              [](std::string_view field) { return field.ends_with('\x1C'); });
-}
-
-}  // namespace
-
-TcpInput::TcpInput(Input& input, Side side, Mode mode, Options options)
+TcpInput::TcpInput(Input& input, Side side, Mode mode, Options options, Dialect::Supply dialects)
     : input_(input),
       options_(std::move(options)),
-      framer_(options_.framing, options_.max_frame),
+      dialects_(std::move(dialects)),
       is_server_(side == Side::server),
       takes_requests_(mode == Mode::in_out),
       crowding_timer_(
@@ -28,9 +18,7 @@ TcpInput::TcpInput(Input& input, Side side, Mode mode, Options options)
                                [this](io::Socket::Handle socket, const io::Address& peer) {
                                  Inbound& added = connections_.add(*this, std::move(socket), peer);
                                  if (sender_ != nullptr) sender_->attach(added);
-                               })) {
-  input.declare_sieve(framer_.identity());
-}
+                               })) {}
 
 void TcpInput::start() {
   io::Reactor::of(input_.worker()).partial_frames().allow_frames_of(options_.max_frame);
@@ -62,51 +50,7 @@ const char* TcpInput::reply(const Message& message) {
     return "no connection is waiting for this reply: its request has been answered or has timed "
            "out, the connection has closed, or the request came in elsewhere";
   }
-  if (!framer_.can_carry(message.body())) {
-    return "this framing cannot carry the body: the peer would take part of it for the start or "
-           "end of a frame, or its length does not fit";
-  }
-  asker->second->reply(message);
-  return nullptr;
-}
-
-void TcpInput::admit_hl7(Input::Admission& gate, std::string_view frame, Inbound& sender) {
-  Message message = input_.worker().create(frame);
-  const MessageId id = message.id();
-  const std::optional<hl7::Header> header = hl7::read_header(frame);
-  if (!header || !is_safe_to_echo(*header)) {
-    gate.refuse(std::move(message),
-                "the frame does not begin with an MSH segment that has a control id");
-    return answer(sender, {}, hl7::AckCode::ar, id, hl7::no_header);
-  }
-  if (const Recorder* recorder = input_.worker().recorder();
-      recorder != nullptr && !recorder->store().can_fit(frame.size())) [[unlikely]] {
-    input_.incidents().dropped.add();
-    input_.report(Severity::error,
-                  text::join("refused a message of ", text::size(frame.size()), " from ",
-                             sender.peer(), ", as the disk has no room for it"));
-    return answer(sender, *header, hl7::AckCode::ar, id, "No room on disk");
-  }
-  gate.admit(std::move(message));
-  const hl7::Expected expected = options_.ack == Ack::hl7_strict
-                                     ? hl7::strict_acknowledgements(*header)
-                                     : hl7::one_acknowledgement(*header);
-  if (expected.accept) answer(sender, *header, hl7::AckCode::ca, id);
-  if (expected.application) {
-    answer(sender, *header, hl7::AckCode::aa, expected.accept ? input_.worker().next_id() : id);
-  }
-}
-
-void TcpInput::answer_oversize(std::string_view beginning, Inbound& sender) {
-  if (options_.ack == Ack::none) return;
-  const std::optional<hl7::Header> header = hl7::read_header(beginning);
-  answer(sender, header && is_safe_to_echo(*header) ? *header : hl7::Header(), hl7::AckCode::ar,
-         input_.worker().next_id(), "Message too large");
-}
-
-void TcpInput::answer(Inbound& sender, const hl7::Header& header, hl7::AckCode code, MessageId id,
-                      std::string_view reason) {
-  sender.answer(ack_writer_.write(header, code, id, input_.worker().arrival_ns(), reason));
+  return asker->second->reply(message);
 }
 
 void TcpInput::count_waiting(std::size_t before, std::size_t now) {

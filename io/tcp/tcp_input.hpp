@@ -8,19 +8,18 @@
 
 #include <segue/tcp.hpp>
 
-#include "io/formats/hl7/acknowledgement.hpp"
-#include "io/framing/framer.hpp"
 #include "io/tcp/connection.hpp"
+#include "io/tcp/dialect.hpp"
 #include "io/tcp/endpoint.hpp"
 #include "io/tcp/inbound.hpp"
 #include "kernel/routing/input.hpp"
 
 namespace segue::tcp {
 
-/// Turns the frames of any number of connections into messages, and acknowledges them.
+/// Takes messages from any number of connections, in whatever dialect they speak.
 class TcpInput final : public InputDriver {
  public:
-  TcpInput(Input& input, Side side, Mode mode, Options options);
+  TcpInput(Input& input, Side side, Mode mode, Options options, Dialect::Supply dialects);
 
   void start() override;
   void stop() override;
@@ -43,21 +42,6 @@ class TcpInput final : public InputDriver {
  private:
   friend class Inbound;
 
-  /// Takes a frame that the gate has let through, and answers it.
-  void admit(Input::Admission& gate, std::string_view frame, Inbound& sender) {
-    if (options_.ack == Ack::none) {
-      Message message = input_.worker().create(frame);
-      if (takes_requests_) sender.await_reply(message.id());
-      gate.admit(std::move(message));
-    } else {
-      admit_hl7(gate, frame, sender);
-    }
-  }
-  void admit_hl7(Input::Admission& gate, std::string_view frame, Inbound& sender);
-  void answer_oversize(std::string_view beginning, Inbound& sender);
-  void answer(Inbound& sender, const hl7::Header& header, hl7::AckCode code, MessageId id,
-              std::string_view reason = {});
-
   /// Whole frames that wait at the gate are outside the budget, and any connection could bring a
   /// large one. So once they hold as much as the budget, no more are begun.
   [[nodiscard]] bool is_crowded() const noexcept {
@@ -70,13 +54,12 @@ class TcpInput final : public InputDriver {
 
   Input& input_;
   const Options options_;
-  const io::Framer framer_;
+  const Dialect::Supply dialects_;
   const bool is_server_;
   const bool takes_requests_;
   bool is_deaf_ = false;
   Sender* sender_ = nullptr;
   std::unordered_map<MessageId, Inbound*> askers_;  // By the id of their request.
-  hl7::AckWriter ack_writer_;
   std::size_t waiting_bytes_ = 0;
   Timer crowding_timer_;
   Connections<Inbound> connections_;

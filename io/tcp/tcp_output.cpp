@@ -24,7 +24,7 @@ void TcpOutput::stop() {
 }
 
 TcpOutput::Outbound::Outbound(TcpOutput& owner, io::Socket::Handle socket, const io::Address& peer)
-    : Connection(owner.output(), owner.framer(), std::move(socket), peer), owner_(owner) {}
+    : Connection(owner.output(), std::move(socket), peer), owner_(owner) {}
 
 void TcpOutput::Outbound::hang_up(const std::string& failure) {
   disconnect();
@@ -36,8 +36,8 @@ void TcpOutput::Outbound::hang_up(const std::string& failure) {
 void TcpOutput::Outbound::on_data(std::string_view bytes) {
   if (!owner_.listens_to(*this)) return owner_.output().wire().skipped_bytes.add(bytes.size());
   bool oversize = false;
-  reader().read(bytes, [&](const io::Cut& cut) {
-    oversize = cut.kind == io::Cut::Kind::oversize;
+  reader().read(owner_.framer(), bytes, [&](const io::Cut& cut) {
+    oversize = cut.kind == io::Cut::Kind::unfit;
     if (oversize) return false;
     cut.kind == io::Cut::Kind::frame ? owner_.on_frame(cut.content) : pass_over(cut);
     return true;

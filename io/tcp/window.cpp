@@ -5,8 +5,6 @@
 
 #include <segue/text.hpp>
 
-#include "kernel/routing/backoff.hpp"
-
 namespace segue::tcp {
 
 using hl7::AckCode;
@@ -124,7 +122,7 @@ void Window::close_gaps() noexcept {
   for (; gaps_ > 0 && !entries_.front().message; --gaps_) entries_.pop();
 }
 
-std::optional<Window::Setback> Window::put_back() {
+std::optional<Setback> Window::put_back() {
   Batch messages;
   while (!entries_.empty()) {
     if (Entry entry = entries_.pop(); entry.message) messages.push(std::move(entry.message));

@@ -11,6 +11,7 @@
 #include <segue/tcp.hpp>
 
 #include "io/formats/hl7/acknowledgement.hpp"
+#include "kernel/routing/backoff.hpp"
 #include "kernel/routing/output.hpp"
 #include "kernel/runtime/fifo.hpp"
 
@@ -33,12 +34,6 @@ class Window {
   };
 
   enum class Effect : std::uint8_t { stray, noted, settled, settled_oldest };
-
-  /// What to do once the refused messages are back in the queue.
-  struct Setback {
-    std::optional<std::chrono::nanoseconds> delay;  ///< None if retries have run out.
-    std::string cause;
-  };
 
   Window(Output& output, const Options& options) noexcept : output_(output), options_(options) {}
 

@@ -42,6 +42,12 @@ std::string identity_of(const RetryOptions& retry) {
                     limit);
 }
 
+void Setback::befall(Component& point, Timer& timer) const {
+  if (!delay) return point.halt(cause + "; it is still first in the queue");
+  point.report(Severity::warning, cause + "; sending it again in " + text::duration(*delay));
+  timer.set(point.worker().after(*delay));
+}
+
 void Outage::retry(const std::string& why, Timer& timer) {
   if (!point_.is_running()) return;
   const auto delay = backoff(retry_, ++failures_);

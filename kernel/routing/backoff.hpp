@@ -19,6 +19,15 @@ std::string identity_of(const RetryOptions& retry);
 class Component;
 class Timer;
 
+/// What comes of a refusal, once the message is back in the queue.
+struct Setback {
+  std::optional<std::chrono::nanoseconds> delay;  ///< None if retries have run out.
+  std::string cause;
+
+  /// Sets the timer for the next try, or else stops the point in error.
+  void befall(Component& point, Timer& timer) const;
+};
+
 /// A point's failures in a row. However long it lasts, it is one line in the log for each cause.
 class Outage {
  public:

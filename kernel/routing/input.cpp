@@ -97,9 +97,7 @@ void Input::turn_down(Message&& message, std::string cause) {
 
 // Anyone who can connect can send junk, so junk must not fill an error queue in memory and stop the
 // point.
-void Input::refuse(Batch refused, std::int64_t charged, std::string cause) {
-  take_in(refused, charged);
-  Message message = refused.pop();
+void Input::refuse(Message&& message, std::string cause) {
   const Commons& commons = worker().commons();
   if (worker().recorder() != nullptr || commons.errors.shelf.bytes() + message.body().size() <
                                             commons.options.error_queue_bytes / 2) {

@@ -110,13 +110,23 @@ class Input final : public Component, private Poller {
 
     /// For what is not fit for the routes, and whose sender is told so.
     void refuse(Message&& message, std::string cause) {
-      commit();
-      admit(std::move(message));
-      input_.refuse(admitted_.take_all(), std::exchange(charged_, 0), std::move(cause));
-      credit_ = input_.credit_;
+      input_.refuse(take_in(std::move(message)), std::move(cause));
+    }
+
+    /// The same where the sender is not told, so that the message must be kept.
+    void set_aside(Message&& message, std::string cause) {
+      input_.turn_down(take_in(std::move(message)), std::move(cause));
     }
 
    private:
+    Message take_in(Message&& message) {
+      commit();
+      admit(std::move(message));
+      input_.take_in(admitted_, std::exchange(charged_, 0));
+      credit_ = input_.credit_;
+      return admitted_.pop();
+    }
+
     void commit() {
       if (!admitted_.empty()) input_.route(admitted_.take_all(), std::exchange(charged_, 0));
     }
@@ -147,7 +157,7 @@ class Input final : public Component, private Poller {
     return envelope.charge = footprint(envelope);
   }
   void take_in(const Batch& messages, std::int64_t charged);
-  void refuse(Batch refused, std::int64_t charged, std::string cause);
+  void refuse(Message&& message, std::string cause);
   void route(Batch&& messages, std::int64_t charged);
   void turn_down(Message&& message, std::string cause);
   void tune(std::optional<Throttle>& throttle, ThrottleScope scope);

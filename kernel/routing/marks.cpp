@@ -34,17 +34,22 @@ void set_number(Envelope& envelope, Key key, std::int64_t number, Worker& worker
 }  // namespace
 
 std::optional<std::string> count_hop(Message& message, Worker& worker) {
+  std::optional<std::string> cause = count_hop_in(message, worker);
+  worker.ledger().charge(envelope_of(message));
+  return cause;
+}
+
+std::optional<std::string> count_hop_in(Message& message, Worker& worker) {
   Envelope& envelope = envelope_of(message);
   const std::int64_t hops = std::max<std::int64_t>(number_in(envelope, hops_key, 0), 0);
   Lineage* family = hops >= deep ? Lineage::of(envelope) : nullptr;
   if (hops >= most_hops || (family != nullptr && ++family->deep_hops > most_deep_hops)) {
     return text::join(hops >= most_hops ? "this message has made 1,000"
                                         : "this message and its copies have made 100,000",
-                      " hops by continued routing and cross-route connectors, which is the limit "
-                      "and suggests a loop");
+                      " hops by continued routing, cross-route connectors and streams, which is "
+                      "the limit and suggests a loop");
   }
   set_number(envelope, hops_key, hops + 1, worker);
-  worker.ledger().charge(envelope);
   return std::nullopt;
 }
 

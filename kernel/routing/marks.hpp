@@ -20,6 +20,9 @@ namespace segue::marks {
 /// Counts a hop that no router makes. If it is one too many, it returns why.
 std::optional<std::string> count_hop(Message& message, Worker& worker);
 
+/// The same for one that an input is about to admit, and so has no charge yet.
+std::optional<std::string> count_hop_in(Message& message, Worker& worker);
+
 /// Gives a batch the most hops of any member. Returns whether that is so many that it must go on
 /// sharing the count of its relatives.
 bool inherit_hops(Envelope& batch, std::span<const Message> members, Worker& worker);

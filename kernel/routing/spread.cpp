@@ -9,6 +9,14 @@
 
 namespace segue {
 
+std::unique_ptr<OutputDriver> Spread::make(std::size_t lanes, std::string_view order_key,
+                                           const MakeLane& make_lane) {
+  if (lanes == 1) return make_lane();
+  auto spread = std::make_unique<Spread>(Key(order_key));
+  std::generate_n(std::back_inserter(spread->lanes_), lanes, make_lane);
+  return spread;
+}
+
 void Spread::start() { std::ranges::for_each(lanes_, &OutputDriver::start); }
 void Spread::stop() { std::ranges::for_each(lanes_, &OutputDriver::stop); }
 void Spread::close() { std::ranges::for_each(lanes_, &OutputDriver::close); }

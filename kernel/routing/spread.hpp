@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include <segue/key.hpp>
@@ -13,8 +15,12 @@ namespace segue {
 /// one, and so keep their order. It holds none itself, so what a driver gives back is still first.
 class Spread final : public OutputDriver {
  public:
-  Spread(std::vector<std::unique_ptr<OutputDriver>> lanes, Key order_key) noexcept
-      : lanes_(std::move(lanes)), order_key_(order_key) {}
+  using MakeLane = std::function<std::unique_ptr<OutputDriver>()>;
+
+  /// For one lane, just that.
+  static std::unique_ptr<OutputDriver> make(std::size_t lanes, std::string_view order_key,
+                                            const MakeLane& make_lane);
+  explicit Spread(Key order_key) noexcept : order_key_(order_key) {}
 
   void start() override;
   void stop() override;

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import tempfile
+import threading
 import time
 import unittest
 from collections.abc import Callable, Iterator
@@ -25,6 +26,11 @@ uses_up_descriptors = unittest.skipIf(
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def segue(*arguments: object) -> "subprocess.CompletedProcess[str]":
@@ -108,6 +114,17 @@ class ProgramTest(unittest.TestCase):
         while not condition():
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.02)
+
+    def wait_for_log(self, engine: "subprocess.Popen[str]", text: str) -> None:
+        assert engine.stderr is not None
+        watchdog = threading.Timer(TIMEOUT, engine.kill)
+        watchdog.start()
+        passed = []
+        for line in engine.stderr:
+            if text in line:
+                return watchdog.cancel()
+            passed.append(line)
+        self.fail(f"no {text} in {passed}")
 
     def wait_until_delivered(self, but: int = 0) -> None:
         self.wait_until(lambda: bool(self.journal()["waiting"] == but))

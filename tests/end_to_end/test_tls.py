@@ -3,44 +3,13 @@
 import socket
 import ssl
 import subprocess
-import threading
 import time
 
-from harness import TIMEOUT, ProgramTest, acknowledgement, framed, frames, free_port, message, segue
+from certificates import OWN, CertifiedTest
+from harness import TIMEOUT, acknowledgement, framed, frames, free_port, message, segue
 
-OWN = 'certificate = "own.pem", private_key = "own.key"'
 
-
-class TlsTest(ProgramTest):
-    def setUp(self) -> None:
-        super().setUp()
-        self.issue("authority", "-addext", "basicConstraints=critical,CA:true", by=None)
-        self.issue("own")
-        self.issue("peer")
-
-    def issue(self, name: str, *more: str, by: str | None = "authority", days: int = 90) -> None:
-        request = f"req -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name}"
-        extensions = more or ("-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1")
-        self.openssl(f"{request} -keyout {name}.key -out request.pem", *extensions)
-        signer = f"-CA {by}.pem -CAkey {by}.key" if by else f"-key {name}.key"
-        self.openssl(
-            f"x509 -req -in request.pem -copy_extensions copy {signer} -days {days} -out {name}.pem"
-        )
-
-    def openssl(self, command: str, *more: str) -> None:
-        subprocess.run(
-            ["openssl", *command.split(), *more], cwd=self.folder, capture_output=True, check=True
-        )
-
-    def context(self, side: "ssl._SSLMethod", identity: str | None = None) -> ssl.SSLContext:
-        context = ssl.SSLContext(side)
-        context.load_verify_locations(self.folder / "authority.pem")
-        if identity:
-            context.load_cert_chain(
-                self.folder / f"{identity}.pem", self.folder / f"{identity}.key"
-            )
-        return context
-
+class TlsTest(CertifiedTest):
     def configure(self, server: str = "", client: str = "", io: str = "auto") -> None:
         self.write(
             "segue.toml",
@@ -68,17 +37,6 @@ class TlsTest(ProgramTest):
     ) -> "subprocess.Popen[str]":
         self.configure(server, client, io)
         return self.spawn("run", self.folder / "segue.toml")
-
-    def wait_for_log(self, engine: "subprocess.Popen[str]", text: str) -> None:
-        assert engine.stderr is not None
-        watchdog = threading.Timer(TIMEOUT, engine.kill)
-        watchdog.start()
-        passed = []
-        for line in engine.stderr:
-            if text in line:
-                return watchdog.cancel()
-            passed.append(line)
-        self.fail(f"no {text} in {passed}")
 
     def connect_securely(self, identity: str | None = None) -> ssl.SSLSocket:
         context = self.context(ssl.PROTOCOL_TLS_CLIENT, identity)

@@ -1,8 +1,8 @@
 # Without SEGUE_FUZZ they are only known to the linter.
-foreach(fuzzer destinations documents framing hl7 journal)
+foreach(fuzzer destinations documents framing hl7 http journal)
   add_executable(fuzz_${fuzzer} entry.cpp ${fuzzer}.cpp)
   segue_target(fuzz_${fuzzer})
-  target_link_libraries(fuzz_${fuzzer} PRIVATE segue::json segue::lookup segue::xml)
+  target_link_libraries(fuzz_${fuzzer} PRIVATE segue::http segue::json segue::lookup segue::xml)
   target_link_options(fuzz_${fuzzer} PRIVATE -fsanitize=fuzzer)
   if(NOT SEGUE_FUZZ)
     set_target_properties(fuzz_${fuzzer} PROPERTIES EXCLUDE_FROM_ALL ON)

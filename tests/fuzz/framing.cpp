@@ -33,14 +33,14 @@ Framing choose_framing(Choices& choices) {
 std::vector<std::string> frames_of(const io::Framer& framer, std::string_view stream,
                                    std::size_t piece_size) {
   std::vector<std::string> frames;
-  io::FrameReader reader(framer);
+  io::FrameReader reader;
   bool is_open = true;
   for (Choices pieces(stream); is_open && !pieces.is_empty();) {
     const std::string_view piece = pieces.take(piece_size);
     const std::vector<char> exact(piece.begin(), piece.end());  // So that reading past it shows.
-    reader.read({exact.data(), exact.size()}, [&](const io::Cut& cut) {
+    reader.read(framer, {exact.data(), exact.size()}, [&](const io::Cut& cut) {
       if (cut.kind == io::Cut::Kind::frame) frames.emplace_back(cut.content);
-      return is_open = cut.kind != io::Cut::Kind::oversize;
+      return is_open = cut.kind != io::Cut::Kind::unfit;
     });
   }
   return frames;

@@ -14,11 +14,11 @@ using namespace std::string_literals;
 template <class NextSize, class IsWilling>
 Bodies cuts(const io::Framer& framer, std::string_view stream, NextSize next_size,
             IsWilling is_willing) {
-  io::FrameReader reader(framer);
+  io::FrameReader reader;
   Bodies found;
   bool oversize = false;
   const auto take = [&](const Cut& cut) {
-    oversize = cut.kind == Cut::Kind::oversize;
+    oversize = cut.kind == Cut::Kind::unfit;
     if (oversize || (!stream.empty() && !is_willing())) return false;
     if (cut.kind == Cut::Kind::frame) found.emplace_back(cut.content);
     if (cut.kind == Cut::Kind::abandoned) found.emplace_back("<abandoned>");
@@ -27,7 +27,7 @@ Bodies cuts(const io::Framer& framer, std::string_view stream, NextSize next_siz
   while (!stream.empty() && !oversize) {
     const std::string piece(stream.substr(0, next_size()));
     stream.remove_prefix(piece.size());
-    reader.read(piece, take);
+    reader.read(framer, piece, take);
   }
   if (oversize) found.emplace_back("<oversize>");
   return found;

@@ -35,7 +35,7 @@ function(plant_fault name file right wrong symptom)
 endfunction()
 
 plant_fault(early_ack io/tcp/inbound.cpp
-  "if (worker_.recorder() == nullptr) return" "if (true) return" "was lost")
+  "return worker_.recorder() == nullptr ?" "return true ?" "was lost")
 plant_fault(unflushed_directory io/journal/log.cpp
   "  folder_.flush();" "" "was lost|came again|missing")
 plant_fault(half_fan_out kernel/routing/router.cpp

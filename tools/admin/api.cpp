@@ -59,7 +59,7 @@ Json details_of(const Call& call, const Outcome& outcome) {
   return details;
 }
 
-http::Response perform(const Service& service, const Caller& caller, const http::Request& request) {
+web::Response perform(const Service& service, const Caller& caller, const web::Request& request) {
   const auto found = request.path.starts_with(api_root)
                          ? operations().find(request.path.substr(api_root.size()))
                          : operations().end();
@@ -92,11 +92,11 @@ const Operations& operations() {
   return all;
 }
 
-http::Response refusal(unsigned status, const std::string& why) {
+web::Response refusal(unsigned status, const std::string& why) {
   return {status, to_line({{"error", why}}) + "\n"};
 }
 
-http::Response handle(const Service& service, const Caller& caller, const http::Request& request) {
+web::Response handle(const Service& service, const Caller& caller, const web::Request& request) {
   try {
     if (request.method == "GET" && request.path == "/metrics") {
       return {200, metrics({service, caller, Json()}), "text/plain; version=0.0.4; charset=utf-8"};

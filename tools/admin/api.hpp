@@ -11,7 +11,7 @@
 #include <segue/history.hpp>
 
 #include "tools/access/rights.hpp"
-#include "tools/http/message.hpp"
+#include "tools/web/message.hpp"
 
 namespace segue::config {
 class Profiles;
@@ -53,9 +53,9 @@ struct Caller {
 };
 
 /// For any thread.
-http::Response handle(const Service& service, const Caller& caller, const http::Request& request);
+web::Response handle(const Service& service, const Caller& caller, const web::Request& request);
 
 /// An object whose `error` says why.
-http::Response refusal(unsigned status, const std::string& why);
+web::Response refusal(unsigned status, const std::string& why);
 
 }  // namespace segue::admin

@@ -43,8 +43,8 @@ io::Address address_of(const Local::endpoint& endpoint) {
   return {endpoint.data(), static_cast<socklen_t>(endpoint.size())};
 }
 
-http::Site owners_site(const Service& service) {
-  return {.body_limit = [](const http::Request& /*request*/) { return largest_transfer; },
+web::Site owners_site(const Service& service) {
+  return {.body_limit = [](const web::Request& /*request*/) { return largest_transfer; },
           .answer = std::bind_front(handle, std::cref(service), Caller::owner("control socket")),
           .refuse = refusal};
 }
@@ -57,7 +57,7 @@ ControlServer::ControlServer(const fs::path& data_dir, const Service& service)
 
 ControlServer::~ControlServer() { unlinkat(directory_.get(), socket_name, 0); }
 
-http::Response call(const fs::path& data_dir, const http::Request& request) {
+web::Response call(const fs::path& data_dir, const web::Request& request) {
   boost::asio::io_context context;
   Local::socket socket(context);
   const io::Descriptor directory = open_directory(data_dir);

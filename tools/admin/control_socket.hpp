@@ -5,7 +5,7 @@
 
 #include "io/reactor/descriptor.hpp"
 #include "tools/admin/api.hpp"
-#include "tools/http/server.hpp"
+#include "tools/web/server.hpp"
 
 /// The API over a socket in the data directory. Only its owner can open it, and may do everything.
 namespace segue::admin {
@@ -20,7 +20,7 @@ class ControlServer {
 
  private:
   io::Descriptor directory_;
-  http::Server server_;
+  web::Server server_;
 };
 
 class NotRunning : public std::runtime_error {
@@ -29,6 +29,6 @@ class NotRunning : public std::runtime_error {
 };
 
 /// Throws `NotRunning` if no engine listens there.
-http::Response call(const std::filesystem::path& data_dir, const http::Request& request);
+web::Response call(const std::filesystem::path& data_dir, const web::Request& request);
 
 }  // namespace segue::admin

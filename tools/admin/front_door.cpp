@@ -30,11 +30,11 @@ constexpr std::array<StaticFile, 4> static_files{{
     {"/console.js", embedded::script, "text/javascript; charset=utf-8"},
 }};
 
-bool asks_for(const http::Request& request, std::string_view method, std::string_view action) {
+bool asks_for(const web::Request& request, std::string_view method, std::string_view action) {
   return request.method == method && request.path == text::join(api_root, action);
 }
 
-std::string_view session_secret_in(const http::Request& request) {
+std::string_view session_secret_in(const web::Request& request) {
   for (std::string_view rest = request.header("Cookie"); !rest.empty();) {
     const std::string_view pair = rest.substr(0, rest.find(';'));
     rest.remove_prefix(std::min(rest.size(), pair.size() + 1));
@@ -44,7 +44,7 @@ std::string_view session_secret_in(const http::Request& request) {
   return {};
 }
 
-http::Response guarded(http::Response response) {
+web::Response guarded(web::Response response) {
   response.headers.insert(response.headers.end(),
                           {{"Content-Security-Policy",
                             "default-src 'none'; script-src 'self'; style-src 'self'; img-src "
@@ -70,8 +70,8 @@ std::string FrontDoor::url() const {
   return text::join(has_tls_ ? "https://" : "http://", server_.address().to_string(), "/");
 }
 
-http::Site FrontDoor::site() {
-  const auto safely = [this](const http::Request& request) {
+web::Site FrontDoor::site() {
+  const auto safely = [this](const web::Request& request) {
     try {
       return answer(request);
     } catch (const std::invalid_argument& error) {
@@ -81,12 +81,12 @@ http::Site FrontDoor::site() {
     }
   };
   return {.body_limit = std::bind_front(&FrontDoor::body_limit, this),
-          .answer = [safely](const http::Request& request) { return guarded(safely(request)); },
+          .answer = [safely](const web::Request& request) { return guarded(safely(request)); },
           .refuse = [](unsigned status,
                        const std::string& why) { return guarded(refusal(status, why)); }};
 }
 
-std::uint64_t FrontDoor::body_limit(const http::Request& request) {
+std::uint64_t FrontDoor::body_limit(const web::Request& request) {
   try {
     const std::optional<Visitor> visitor = identify(request);
     if (!visitor) return strangers_bytes;
@@ -97,13 +97,13 @@ std::uint64_t FrontDoor::body_limit(const http::Request& request) {
   }
 }
 
-http::Response FrontDoor::answer(const http::Request& request) {
+web::Response FrontDoor::answer(const web::Request& request) {
   for (const auto& [path, content, type] : static_files) {
     if (request.method == "GET" && request.path == path) return {200, content, type};
   }
   if (request.method == "GET" && request.path == "/healthz") {
-    return service_.engine.has_failed() ? http::Response{503, "failed\n", "text/plain"}
-                                        : http::Response{200, "ok\n", "text/plain"};
+    return service_.engine.has_failed() ? web::Response{503, "failed\n", "text/plain"}
+                                        : web::Response{200, "ok\n", "text/plain"};
   }
   if (asks_for(request, "POST", "login")) return log_in(request);
 
@@ -123,7 +123,7 @@ http::Response FrontDoor::answer(const http::Request& request) {
   return handle(service_, visitor->caller, request);
 }
 
-std::optional<FrontDoor::Visitor> FrontDoor::identify(const http::Request& request) {
+std::optional<FrontDoor::Visitor> FrontDoor::identify(const web::Request& request) {
   constexpr std::string_view scheme = "Bearer ";
   std::optional<access::User> user;
   std::optional<access::Session> session;
@@ -138,7 +138,7 @@ std::optional<FrontDoor::Visitor> FrontDoor::identify(const http::Request& reque
   return Visitor{{user->name, request.peer, user->rights}, session};
 }
 
-http::Response FrontDoor::log_in(const http::Request& request) {
+web::Response FrontDoor::log_in(const web::Request& request) {
   // No form on another site can send this type.
   if (!text::lower(request.header("Content-Type")).starts_with("application/json")) {
     return refusal(415, "a login must have the header Content-Type: application/json");
@@ -155,9 +155,8 @@ http::Response FrontDoor::log_in(const http::Request& request) {
         std::chrono::floor<std::chrono::seconds>(attempt.time).time_since_epoch().count();
     if (last_lockout_second_.exchange(second) != second)
       service_.audit.record(Audit::look, caller, "login", {{"status", 429}});
-    http::Response response =
-        refusal(429, text::join("too many logins have failed; try again in ",
-                                access::Attempts::memory.count(), " minutes"));
+    web::Response response = refusal(429, text::join("too many logins have failed; try again in ",
+                                                     access::Attempts::memory.count(), " minutes"));
     response.headers.emplace_back(
         "Retry-After", std::to_string(std::chrono::seconds(access::Attempts::memory).count()));
     return response;
@@ -172,7 +171,7 @@ http::Response FrontDoor::log_in(const http::Request& request) {
   return with_cookie(describe_visitor({caller, sessions_.resume(secret, attempt.time)}), secret);
 }
 
-http::Response FrontDoor::describe_visitor(const Visitor& visitor) const {
+web::Response FrontDoor::describe_visitor(const Visitor& visitor) const {
   const Json answer{{"user", visitor.caller.user},
                     {"rights", to_json(visitor.caller.rights)},
                     {"csrf_token", visitor.session ? Json(visitor.session->csrf_token) : Json()},
@@ -180,7 +179,7 @@ http::Response FrontDoor::describe_visitor(const Visitor& visitor) const {
   return {.body = to_line(answer) + "\n"};
 }
 
-http::Response FrontDoor::with_cookie(http::Response response, std::string_view secret) const {
+web::Response FrontDoor::with_cookie(web::Response response, std::string_view secret) const {
   response.headers.emplace_back(
       "Set-Cookie", text::join(cookie_name, secret, "; Path=/; HttpOnly; SameSite=Strict",
                                has_tls_ ? "; Secure" : "", secret.empty() ? "; Max-Age=0" : ""));

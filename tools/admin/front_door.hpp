@@ -10,7 +10,7 @@
 #include "tools/access/sessions.hpp"
 #include "tools/admin/api.hpp"
 #include "tools/config/services.hpp"
-#include "tools/http/server.hpp"
+#include "tools/web/server.hpp"
 
 namespace segue::admin {
 
@@ -32,13 +32,13 @@ class FrontDoor {
     std::optional<access::Session> session{};  ///< Without one, it has shown a token.
   };
 
-  [[nodiscard]] http::Site site();
-  [[nodiscard]] std::uint64_t body_limit(const http::Request& request);
-  [[nodiscard]] http::Response answer(const http::Request& request);
-  [[nodiscard]] std::optional<Visitor> identify(const http::Request& request);
-  [[nodiscard]] http::Response log_in(const http::Request& request);
-  [[nodiscard]] http::Response describe_visitor(const Visitor& visitor) const;
-  [[nodiscard]] http::Response with_cookie(http::Response response, std::string_view secret) const;
+  [[nodiscard]] web::Site site();
+  [[nodiscard]] std::uint64_t body_limit(const web::Request& request);
+  [[nodiscard]] web::Response answer(const web::Request& request);
+  [[nodiscard]] std::optional<Visitor> identify(const web::Request& request);
+  [[nodiscard]] web::Response log_in(const web::Request& request);
+  [[nodiscard]] web::Response describe_visitor(const Visitor& visitor) const;
+  [[nodiscard]] web::Response with_cookie(web::Response response, std::string_view secret) const;
 
   const Service& service_;
   const bool has_tls_;
@@ -46,7 +46,7 @@ class FrontDoor {
   access::Sessions sessions_;
   access::Attempts attempts_;
   std::atomic<std::int64_t> last_lockout_second_ = 0;
-  http::Server server_;
+  web::Server server_;
 };
 
 }  // namespace segue::admin

@@ -33,7 +33,7 @@ Json Remote::post(const std::string& path, const Json& request) const {
 }
 
 Json Remote::call(const char* method, const std::string& path, std::string body) const {
-  const http::Response response =
+  const web::Response response =
       admin::call(data_dir_, {method, std::string(admin::api_root) + path, std::move(body)});
   Json answer = Json::parse(response.body);
   if (response.status == 200) return answer;

@@ -80,11 +80,11 @@ void read_point(const toml::table& source, Locker& locker, Profiles& profiles) {
   table.require("name");
   table.read("name", basics.name);
   table.require("type");
-  const Keywords<TypeReader> types{{"tcp-server", read_tcp_server},
-                                   {"tcp-client", read_tcp_client},
-                                   {"directory", read_directory},
-                                   {"router", read_router},
-                                   {"sink", read_sink}};
+  const Keywords<TypeReader> types{
+      {"tcp-server", read_tcp_server},   {"tcp-client", read_tcp_client},
+      {"http-server", read_http_server}, {"http-client", read_http_client},
+      {"directory", read_directory},     {"nats", read_nats},
+      {"router", read_router},           {"sink", read_sink}};
   table.read("type", read_type, types);
   if (read_type == read_sink) {
     basics.mode = Mode::output;

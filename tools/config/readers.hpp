@@ -1,6 +1,7 @@
 #pragma once
 
 #include <segue/filters.hpp>
+#include <segue/tls.hpp>
 #include <segue/topology.hpp>
 
 #include "tools/config/profile.hpp"
@@ -55,7 +56,10 @@ struct PointBasics {
 
 Declaration& read_tcp_server(Table& table, Locker& locker, const PointBasics& basics);
 Declaration& read_tcp_client(Table& table, Locker& locker, const PointBasics& basics);
+Declaration& read_http_server(Table& table, Locker& locker, const PointBasics& basics);
+Declaration& read_http_client(Table& table, Locker& locker, const PointBasics& basics);
 Declaration& read_directory(Table& table, Locker& locker, const PointBasics& basics);
+Declaration& read_nats(Table& table, Locker& locker, const PointBasics& basics);
 Declaration& read_router(Table& table, Locker& locker, const PointBasics& basics);
 
 /// Reads the settings of any point in its mode, and declares one of this type.
@@ -63,5 +67,13 @@ Declaration& declare(Table& table, Locker& locker, const PointBasics& basics,
                      const PointType& type);
 void read_throttle(Table& table, std::string_view key, ThrottleOptions& throttle);
 void read_retry(Table& table, std::string_view key, RetryOptions& retry);
+
+// For the points that have connections.
+std::optional<tls::Options> read_tls(Table& table);
+void read_allow(Table& table, std::vector<std::string>& allow);
+void read_refusals(Table& table, RetryOptions& send_retry, tcp::Exhausted& on_exhausted);
+
+/// An empty one, as from a variable that is not filled in, must not turn the check off.
+void read_secret(Table& table, std::string_view key, std::string& secret);
 
 }  // namespace segue::config

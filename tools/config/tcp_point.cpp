@@ -56,9 +56,7 @@ void read_sending(Table& table, tcp::Options& options) {
   using enum hl7::AckCode;
   table.read("window", options.window);
   table.read("ack_timeout", options.ack_timeout);
-  read_retry(table, "send_retry", options.send_retry);
-  table.read("on_exhausted", options.on_exhausted,
-             {{"stop", tcp::Exhausted::stop}, {"error-queue", tcp::Exhausted::error_queue}});
+  read_refusals(table, options.send_retry, options.on_exhausted);
   if (std::vector<std::string> codes; table.read("retry_on", codes)) {
     options.retry_on.clear();
     for (const std::string& word : codes) {
@@ -70,28 +68,10 @@ void read_sending(Table& table, tcp::Options& options) {
   }
 }
 
-/// `tls = true` is all that a client needs for a server with a public certificate.
-std::optional<tls::Options> read_tls(Table& table) {
-  tls::Options options;
-  if (bool is_on = false; !table.has_table("tls")) {
-    return table.read("tls", is_on) && is_on ? std::optional(options) : std::nullopt;
-  }
-  table.read_table("tls", [&options](Table& inner) {
-    inner.read("certificate", options.certificate);
-    inner.read("private_key", options.private_key);
-    inner.read("trust", options.trust);
-    inner.read("server_name", options.server_name);
-    inner.read("verify", options.verify);
-  });
-  return options;
-}
-
 tcp::Options read_options(Table& table, Mode mode) {
   tcp::Options options;
   table.read("address", options.address);
-  // An empty list, as from a template, must not let everyone in.
-  if (table.read("allow", options.allow) && options.allow.empty())
-    table.complain("allow", "allow is empty; leave it out to let anyone connect");
+  read_allow(table, options.allow);
   table.read("max_connections", options.max_connections);
   table.read("connections", options.connections);
   table.read("order_key", options.order_key);

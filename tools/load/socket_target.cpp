@@ -169,16 +169,18 @@ bool SocketTarget::read(Link& link) {
   if (size <= 0 || (link.role == Role::sender && !sends_replies())) return false;
   books.looked_at = now();
   wall_ns_ = std::chrono::system_clock::now().time_since_epoch().count();
-  link.reader.read({buffer_.data(), static_cast<std::size_t>(size)}, [&](const io::Cut& cut) {
-    if (cut.kind == io::Cut::Kind::frame) [[likely]] {
-      link.role == Role::sender ? take_reply(link, cut.content) : take_message(link, cut.content);
-    } else if (cut.kind == io::Cut::Kind::oversize) {
-      throw Broken("the target sent a frame of over 1 GiB; is the framing right?");
-    } else if (cut.kind != io::Cut::Kind::filler) {
-      ++books.faults.damaged;
-    }
-    return true;
-  });
+  link.reader.read(link.framer, {buffer_.data(), static_cast<std::size_t>(size)},
+                   [&](const io::Cut& cut) {
+                     if (cut.kind == io::Cut::Kind::frame) [[likely]] {
+                       link.role == Role::sender ? take_reply(link, cut.content)
+                                                 : take_message(link, cut.content);
+                     } else if (cut.kind == io::Cut::Kind::unfit) {
+                       throw Broken("the target sent a frame of over 1 GiB; is the framing right?");
+                     } else if (cut.kind != io::Cut::Kind::filler) {
+                       ++books.faults.damaged;
+                     }
+                     return true;
+                   });
   return size > std::ssize(buffer_) / 4;
 }
 

@@ -73,11 +73,12 @@ class SocketTarget final : public Target {
   enum class Role : std::uint8_t { sender, receiver, listener };
 
   struct Link {
-    Link(io::Descriptor descriptor, Role part, const io::Framer& framer)
-        : socket(std::move(descriptor)), role(part), reader(framer) {}
+    Link(io::Descriptor descriptor, Role part, const io::Framer& its_framer)
+        : socket(std::move(descriptor)), role(part), framer(its_framer) {}
 
     io::Descriptor socket;
     Role role;
+    const io::Framer& framer;
     io::FrameReader reader;
     std::size_t stream = 0;
     io::ByteBuffer out{std::size_t{1} << 20};

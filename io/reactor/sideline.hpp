@@ -7,7 +7,7 @@
 
 #include "kernel/runtime/worker.hpp"
 
-namespace segue::directory {
+namespace segue::io {
 
 /// Does what may block on a thread of its own, in order, and tells the worker afterwards.
 class Sideline {
@@ -20,7 +20,7 @@ class Sideline {
   /// own all that it uses.
   ~Sideline();
 
-  /// `then` runs on the worker, with what the job threw or else an empty text.
+  /// Any `then` runs on the worker, with what the job threw or else an empty text.
   void run(std::function<void()> job, std::function<void(const std::string& failure)> then);
 
   /// No `then` is called for the jobs given so far.
@@ -34,4 +34,4 @@ class Sideline {
   std::shared_ptr<bool> interest_ = std::make_shared<bool>();
 };
 
-}  // namespace segue::directory
+}  // namespace segue::io

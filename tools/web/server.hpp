@@ -9,9 +9,9 @@
 #include <segue/tls.hpp>
 
 #include "io/reactor/address.hpp"
-#include "tools/http/message.hpp"
+#include "tools/web/message.hpp"
 
-namespace segue::http {
+namespace segue::web {
 
 /// Its functions are called on many threads at once, and must not throw.
 struct Site {
@@ -43,4 +43,4 @@ class Server {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace segue::http
+}  // namespace segue::web

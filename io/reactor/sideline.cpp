@@ -1,4 +1,4 @@
-#include "io/directory/sideline.hpp"
+#include "io/reactor/sideline.hpp"
 
 #include <pthread.h>
 
@@ -11,7 +11,7 @@
 #include "kernel/routing/component.hpp"
 #include "kernel/runtime/cpus.hpp"
 
-namespace segue::directory {
+namespace segue::io {
 
 struct Sideline::Shared {
   static constexpr std::chrono::seconds patience{1};
@@ -55,7 +55,7 @@ Sideline::~Sideline() {
 void Sideline::run(std::function<void()> job, std::function<void(const std::string&)> then) {
   if (!shared_->thread.joinable()) {
     shared_->thread = std::thread([shared = shared_, cpus = worker_.commons().unpinned_cpus] {
-      pthread_setname_np(pthread_self(), "segue-files");
+      pthread_setname_np(pthread_self(), "segue-sideline");
       run_on(cpus);
       shared->serve();
     });
@@ -70,10 +70,10 @@ void Sideline::run(std::function<void()> job, std::function<void(const std::stri
       failure = current_exception_text();
     }
     mailbox->post([then, interest, failure] {
-      if (!interest.expired()) then(failure);
+      if (then && !interest.expired()) then(failure);
     });
   });
   shared_->changed.notify_all();
 }
 
-}  // namespace segue::directory
+}  // namespace segue::io

@@ -7,7 +7,7 @@
 
 #include <segue/text.hpp>
 
-namespace segue::http {
+namespace segue::web {
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
@@ -34,4 +34,4 @@ struct Response {
   Headers headers{};
 };
 
-}  // namespace segue::http
+}  // namespace segue::web

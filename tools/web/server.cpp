@@ -1,4 +1,4 @@
-#include "tools/http/server.hpp"
+#include "tools/web/server.hpp"
 
 #include <poll.h>
 #include <sys/stat.h>
@@ -17,7 +17,7 @@
 
 #include "io/tls/context.hpp"
 
-namespace segue::http {
+namespace segue::web {
 namespace {
 
 using namespace std::chrono_literals;
@@ -241,4 +241,4 @@ Server::~Server() = default;
 io::Address Server::address() const { return state_->address(); }
 void Server::renew_certificate() { state_->renew_certificate(); }
 
-}  // namespace segue::http
+}  // namespace segue::web

@@ -1,0 +1,108 @@
+#include "io/http/fields.hpp"
+
+#include <openssl/evp.h>
+#include <boost/beast/http/rfc7230.hpp>
+#include <boost/beast/http/status.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <ctime>
+#include <iomanip>
+#include <sstream>
+
+#include <segue/text.hpp>
+
+namespace segue::http {
+namespace {
+
+constexpr const char* date_format = "%a, %d %b %Y %H:%M:%S GMT";
+
+Key type_key() {
+  static const Key key(content_type);
+  return key;
+}
+
+}  // namespace
+
+bool is_token(std::string_view text) noexcept {
+  return !text.empty() && std::ranges::all_of(text, [](char letter) {
+    return letter > ' ' && letter < '\x7F' &&
+           std::string_view("\"(),/:;<=>?@[\\]{}").find(letter) == std::string_view::npos;
+  });
+}
+
+bool is_one_line(std::string_view text) noexcept {
+  return std::ranges::none_of(
+      text, [](unsigned char byte) { return (byte < ' ' && byte != '\t') || byte == 0x7F; });
+}
+
+std::string authorization(const Credentials& credentials) {
+  if (!credentials.token.empty()) return "Bearer " + credentials.token;
+  if (credentials.username.empty()) return "";
+  const std::string pair = credentials.username + ":" + credentials.password;
+  std::string encoded((pair.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
+                  reinterpret_cast<const unsigned char*>(pair.data()),
+                  static_cast<int>(pair.size()));
+  return "Basic " + encoded;
+}
+
+std::string_view reason_for(unsigned code) noexcept {
+  const auto known = boost::beast::http::int_to_status(code);
+  if (known == boost::beast::http::status::unknown) return "";
+  const auto reason = obsolete_reason(known);
+  return {reason.data(), reason.size()};
+}
+
+std::string date_of(WallTime time) {
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
+  std::tm parts{};
+  std::ostringstream date;
+  date.imbue(std::locale::classic());
+  date << std::put_time(gmtime_r(&seconds, &parts), date_format);
+  return std::move(date).str();
+}
+
+std::chrono::nanoseconds delay_of(std::string_view retry_after, WallTime now) {
+  constexpr std::int64_t longest_s = 3600;
+  std::int64_t seconds = longest_s;  // Left so by a number that is out of range.
+  if (std::from_chars(retry_after.begin(), retry_after.end(), seconds).ec ==
+      std::errc::invalid_argument) {
+    std::tm parts{};
+    std::istringstream date{std::string(retry_after)};
+    date.imbue(std::locale::classic());
+    seconds = date >> std::get_time(&parts, date_format)
+                  ? timegm(&parts) - std::chrono::system_clock::to_time_t(now)
+                  : 0;
+  }
+  return std::chrono::seconds(std::clamp<std::int64_t>(seconds, 0, longest_s));
+}
+
+void set_type(Message& message, std::string_view type) {
+  type.empty() ? message.erase(type_key()) : message.set(type_key(), type);
+  message.erase(assumed_charset);
+  const std::string_view rest = type.substr(std::min(type.find(';'), type.size()));
+  for (const auto& [name, value] : boost::beast::http::param_list({rest.data(), rest.size()})) {
+    if (boost::beast::iequals(name, "charset") && !value.empty())
+      message.set(assumed_charset, {value.data(), value.size()});
+  }
+}
+
+const char* send(std::string& head, const Message& message, std::string_view fixed_type,
+                 io::SendQueue& out) {
+  const std::string_view type = fixed_type.empty()
+                                    ? message.get(type_key()).value_or("application/octet-stream")
+                                    : fixed_type;
+  if (!is_one_line(type)) return "the property http:ContentType has a control character";
+  head.append("Segue-Message-Id: ").append(std::to_string(message.id()));
+  head.append("\r\nContent-Type: ").append(type);
+  head.append("\r\nContent-Length: ")
+      .append(std::to_string(message.body().size()))
+      .append("\r\n\r\n");
+  out.append(head);
+  message.body().size() < io::tuning::gather_bytes ? out.append(message.body())
+                                                   : out.refer_to(message);
+  return nullptr;
+}
+
+}  // namespace segue::http

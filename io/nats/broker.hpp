@@ -1,0 +1,65 @@
+#pragma once
+
+#include <nats/nats.h>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <segue/nats.hpp>
+
+namespace segue::nats {
+
+template <auto Destroy>
+struct Destroyer {
+  void operator()(auto* object) const noexcept { Destroy(object); }
+};
+
+/// One of the library's objects.
+template <class T, auto Destroy>
+using Owned = std::unique_ptr<T, Destroyer<Destroy>>;
+using Parcel = Owned<natsMsg, natsMsg_Destroy>;
+using Subscription = Owned<natsSubscription, natsSubscription_Destroy>;
+
+inline std::string_view body_of(const natsMsg& parcel) noexcept {
+  return {natsMsg_GetData(&parcel), static_cast<std::size_t>(natsMsg_GetDataLength(&parcel))};
+}
+
+/// How often an idle point makes sure that the broker is still there.
+inline constexpr std::chrono::seconds test_interval{5};
+
+/// Throws `std::runtime_error` for a failure, as "cannot", `what`, and the library's reason.
+void expect(natsStatus status, std::string_view what);
+
+/// A connection on which the stream is known to exist. It never reconnects: the library would
+/// send what it had buffered past what was lost. All calls block, and throw `std::runtime_error`.
+class Broker {
+ public:
+  /// The library delays writes by a millisecond unless told otherwise.
+  enum class Writes : std::uint8_t { at_once, gathered };
+
+  Broker(const Options& options, Writes writes);
+
+  [[nodiscard]] natsConnection* connection() const noexcept { return connection_.get(); }
+  [[nodiscard]] jsCtx* jetstream() const noexcept { return jetstream_.get(); }
+  [[nodiscard]] std::int64_t timeout_ms() const noexcept { return timeout_ms_; }
+  [[nodiscard]] std::int64_t max_payload() const noexcept {
+    return natsConnection_GetMaxPayload(connection());
+  }
+  [[nodiscard]] std::string address() const;
+
+ private:
+  void connect(const Options& options, Writes writes);
+  void find_stream(const Options& options) const;
+
+  std::int64_t timeout_ms_;
+  Owned<natsConnection, natsConnection_Destroy> connection_;
+  Owned<jsCtx, jsCtx_Destroy> jetstream_;
+};
+
+std::string subject_of(const Options& options, std::size_t partition);
+
+}  // namespace segue::nats
