@@ -7,10 +7,11 @@ find_path(SEGUE_BOOST_DIR boost/lockfree/spsc_queue.hpp)
 find_path(SEGUE_READER_WRITER_QUEUE_DIR readerwriterqueue.h PATH_SUFFIXES readerwriterqueue)
 find_program(SEGUE_HAPROXY haproxy PATHS /usr/sbin)
 find_program(SEGUE_NATS_SERVER nats-server PATHS /usr/sbin)
+find_program(SEGUE_NGINX nginx PATHS /usr/sbin)
 find_program(SEGUE_OPENSSL openssl)
 foreach(needed benchmark_FOUND TBB_FOUND SEGUE_ZMQ SEGUE_ATOMIC_QUEUE_DIR SEGUE_BOOST_DIR
                SEGUE_READER_WRITER_QUEUE_DIR SEGUE_HAPROXY SEGUE_NATS_SERVER SEGUE_OPENSSL
-               SEGUE_PROGRAM)
+               SEGUE_NGINX SEGUE_PROGRAM)
   if(NOT ${needed})
     message(STATUS "No benchmarks, for want of ${needed}; tools/bench.sh installs the peers")
     return()
@@ -25,7 +26,9 @@ add_executable(segue_bench
   rows/disk_relay.cpp
   rows/fields.cpp
   rows/framed_relay.cpp
+  rows/http_input.cpp
   rows/idle.cpp
+  rows/jetstream.cpp
   rows/many_routes.cpp
   rows/mllp_relay.cpp
   rows/parallel.cpp
@@ -58,6 +61,7 @@ target_compile_definitions(segue_bench PRIVATE
   SEGUE_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}"
   SEGUE_PEERS="${CMAKE_CURRENT_SOURCE_DIR}/peers"
   SEGUE_OPENSSL="${SEGUE_OPENSSL}"
+  SEGUE_NGINX="${SEGUE_NGINX}"
   SEGUE_HAPROXY="${SEGUE_HAPROXY}"
   SEGUE_NATS_SERVER="${SEGUE_NATS_SERVER}")
 target_link_libraries(segue_bench PRIVATE

@@ -32,6 +32,8 @@ int main(int argc, char** argv) try {
   enter_backlog();
   enter_search();
   enter_directory();
+  enter_http_input();
+  enter_jetstream();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return print_verdicts() ? 0 : 1;

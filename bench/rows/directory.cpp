@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
@@ -37,6 +39,7 @@ void measure(Figures& figures, const std::string& name, std::size_t files) {
   const std::string body(1024, 'x');
   for (std::size_t number = 0; number < files; ++number)
     std::ofstream(in / std::to_string(number)) << body;
+  sync();  // Otherwise the disk is still writing the larger lot while it is timed.
 
   Topology topology;
   topology.point("In", Mode::input, directory::point({.path = in, .settle = {}})).startup =

@@ -14,6 +14,8 @@ void enter_ack_time();
 void enter_backlog();
 void enter_search();
 void enter_directory();
+void enter_http_input();
+void enter_jetstream();
 void enter_throttle();
 void enter_realtime();
 void enter_parallel();

@@ -115,14 +115,16 @@ class ProgramTest(unittest.TestCase):
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.02)
 
-    def wait_for_log(self, engine: "subprocess.Popen[str]", text: str) -> None:
+    def wait_for_log(self, engine: "subprocess.Popen[str]", text: str) -> str:
+        """Returns the line."""
         assert engine.stderr is not None
         watchdog = threading.Timer(TIMEOUT, engine.kill)
         watchdog.start()
         passed = []
         for line in engine.stderr:
             if text in line:
-                return watchdog.cancel()
+                watchdog.cancel()
+                return str(line)
             passed.append(line)
         self.fail(f"no {text} in {passed}")
 

@@ -260,9 +260,8 @@ class BrokerTest(NatsTest):
             engine = self.run_engine(
                 self.publishing(f'{self.stream()}{tls}\nusername = "lab"\npassword = "{password}"')
             )
-            log = self.stop(engine)
-            self.assertIn(why, log)
-            self.assertNotIn("hush", log)
+            self.assertNotIn("hush", self.wait_for_log(engine, why))
+            self.stop(engine)
 
     def test_a_router_loop_through_two_engines_is_stopped(self) -> None:
         self.run_broker()
