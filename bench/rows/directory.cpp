@@ -39,7 +39,7 @@ void measure(Figures& figures, const std::string& name, std::size_t files) {
   const std::string body(1024, 'x');
   for (std::size_t number = 0; number < files; ++number)
     std::ofstream(in / std::to_string(number)) << body;
-  sync();  // Otherwise the disk is still writing the larger lot while it is timed.
+  sync();  // Otherwise the smaller lot is still only in memory, and cheaper to delete.
 
   Topology topology;
   topology.point("In", Mode::input, directory::point({.path = in, .settle = {}})).startup =

@@ -55,6 +55,7 @@ Broker::Broker(const Options& options, Writes writes)
   jsCtx* context = nullptr;
   expect(natsConnection_JetStream(&context, connection(), &settings), "use JetStream");
   jetstream_.reset(context);
+  open_inbox();
   find_stream(options);
 }
 
@@ -84,6 +85,24 @@ void Broker::connect(const Options& options, Writes writes) {
   natsConnection* made = nullptr;
   expect(natsConnection_Connect(&made, settings), "connect to " + all);
   connection_.reset(made);
+}
+
+void Broker::open_inbox() {
+  natsInbox* name = nullptr;
+  expect(natsInbox_Create(&name), "make an inbox");
+  inbox_ = text::join(Owned<natsInbox, natsInbox_Destroy>(name).get(), ".");
+  natsSubscription* made = nullptr;
+  expect(natsConnection_SubscribeSync(&made, connection(), (inbox_ + "*").c_str()),
+         "subscribe to answers");
+  answers_.reset(made);
+  natsSubscription_SetPendingLimits(made, -1, -1);  // Nothing comes that was not asked for.
+}
+
+natsStatus Broker::next_answer(Parcel& answer, std::int64_t within_ms) const noexcept {
+  natsMsg* next = nullptr;
+  const natsStatus status = natsSubscription_NextMsg(&next, answers_.get(), within_ms);
+  answer.reset(next);
+  return status;
 }
 
 void Broker::find_stream(const Options& options) const {
@@ -116,6 +135,11 @@ std::string Broker::address() const {
   natsConnection_GetConnectedUrl(connection(), url.data(), url.size());
   const std::string_view whole(url.data());
   return std::string(whole.substr(whole.rfind('/') + 1));
+}
+
+const char* header_of(natsMsg& parcel, const char* name) noexcept {
+  const char* value = nullptr;
+  return natsMsgHeader_Get(&parcel, name, &value) == NATS_OK ? value : nullptr;
 }
 
 std::string subject_of(const Options& options, std::size_t partition) {

@@ -2,7 +2,6 @@
 
 #include <nats/nats.h>
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -28,9 +27,6 @@ inline std::string_view body_of(const natsMsg& parcel) noexcept {
   return {natsMsg_GetData(&parcel), static_cast<std::size_t>(natsMsg_GetDataLength(&parcel))};
 }
 
-/// How often an idle point makes sure that the broker is still there.
-inline constexpr std::chrono::seconds test_interval{5};
-
 /// Throws `std::runtime_error` for a failure, as "cannot", `what`, and the library's reason.
 void expect(natsStatus status, std::string_view what);
 
@@ -51,14 +47,24 @@ class Broker {
   }
   [[nodiscard]] std::string address() const;
 
+  /// A subject for answers. This followed by any one word comes to `next_answer`.
+  [[nodiscard]] const std::string& inbox() const noexcept { return inbox_; }
+  natsStatus next_answer(Parcel& answer, std::int64_t within_ms) const noexcept;
+
  private:
   void connect(const Options& options, Writes writes);
+  void open_inbox();
   void find_stream(const Options& options) const;
 
   std::int64_t timeout_ms_;
   Owned<natsConnection, natsConnection_Destroy> connection_;
   Owned<jsCtx, jsCtx_Destroy> jetstream_;
+  std::string inbox_;
+  Subscription answers_;
 };
+
+/// Null if it has none of that name.
+const char* header_of(natsMsg& parcel, const char* name) noexcept;
 
 std::string subject_of(const Options& options, std::size_t partition);
 

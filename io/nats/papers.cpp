@@ -83,7 +83,7 @@ Papers PaperReader::read(std::string_view header) {
   Papers papers;
   papers.sends.count = std::min<std::uint32_t>(next_number(header), LoopGuard::greatest_limit);
   papers.sends.age = std::chrono::milliseconds(next_number(header));
-  papers.properties.reserve(static_cast<std::size_t>(std::ranges::count(header, ' ')) + 1);
+  papers.properties.reserve(static_cast<std::size_t>(std::ranges::count(header, ' ')) + 3);
   while (!header.empty()) {
     const std::string_view word = next_word(header);
     const std::size_t sign = word.find('=');

@@ -21,6 +21,9 @@ using Fate = io::Load::Fate;
 /// waiting, however far away the broker is.
 constexpr std::chrono::milliseconds load_time{100};
 
+/// How often an idle output makes sure that the broker is still there.
+constexpr std::chrono::seconds test_interval{5};
+
 constexpr int header_too_large = 10097;  // The library has no name for it.
 
 /// The broker may store a message after failing to store the one before. So a load goes in rounds,
@@ -34,7 +37,7 @@ class Publisher final : public io::Carrier {
   }
 
   void carry(io::Load& load) override try {
-    if (!broker_) connect();
+    if (!broker_) broker_.emplace(options_, Broker::Writes::gathered);
     if (load.items.empty())
       expect(natsConnection_FlushTimeout(broker_->connection(), broker_->timeout_ms()),
              "reach the broker");
@@ -52,10 +55,7 @@ class Publisher final : public io::Carrier {
     throw;
   }
 
-  void rest() override {
-    answers_.reset();
-    broker_.reset();
-  }
+  void rest() override { broker_.reset(); }
 
  private:
   struct Letter {
@@ -63,17 +63,6 @@ class Publisher final : public io::Carrier {
     const char* subject;
   };
   using Round = std::vector<Letter>;
-
-  void connect() {
-    broker_.emplace(options_, Broker::Writes::gathered);
-    natsInbox* made = nullptr;
-    expect(natsInbox_Create(&made), "make an inbox");
-    inbox_ = text::join(Owned<natsInbox, natsInbox_Destroy>(made).get(), ".");
-    natsSubscription* answers = nullptr;
-    expect(natsConnection_SubscribeSync(&answers, broker_->connection(), (inbox_ + "*").c_str()),
-           "subscribe to answers");
-    answers_.reset(answers);
-  }
 
   [[nodiscard]] std::vector<Round> rounds_of(io::Load& load) const {
     std::vector<Round> rounds;
@@ -108,7 +97,7 @@ class Publisher final : public io::Carrier {
     std::size_t awaited = 0;
     std::string reply_to;
     for (std::size_t index = 0; index < round.size(); ++index) {
-      reply_to.assign(inbox_).append(std::to_string(index));
+      reply_to.assign(broker_->inbox()).append(std::to_string(index));
       const natsStatus status = natsConnection_PublishMsg(
           broker_->connection(), wrap(round[index], reply_to.c_str()).get());
       if (status == NATS_MAX_PAYLOAD) continue;
@@ -117,17 +106,13 @@ class Publisher final : public io::Carrier {
     }
     expect(natsConnection_FlushTimeout(broker_->connection(), broker_->timeout_ms()), "publish");
     for (; awaited > 0; --awaited) {
-      natsMsg* next = nullptr;
-      const natsStatus status =
-          natsSubscription_NextMsg(&next, answers_.get(), broker_->timeout_ms());
-      const Parcel answer(next);
-      expect_stream(status, round.front().subject);
+      Parcel answer;
+      expect_stream(broker_->next_answer(answer, broker_->timeout_ms()), round.front().subject);
       const std::string_view number =
-          std::string_view(natsMsg_GetSubject(next)).substr(inbox_.size());
-      const std::string_view json = body_of(*next);
+          std::string_view(natsMsg_GetSubject(answer.get())).substr(broker_->inbox().size());
       std::size_t index = round.size();
       std::from_chars(number.begin(), number.end(), index);
-      if (index < round.size() && json.starts_with(stored_))
+      if (index < round.size() && body_of(*answer).starts_with(stored_))
         round[index].item->fate = Fate::delivered;
     }
   }
@@ -177,9 +162,7 @@ class Publisher final : public io::Carrier {
       R"({"stream":")" + options_.stream + '"';  // A refusal has "error" first.
   std::vector<std::string> subjects_;
   PaperWriter writer_;
-  std::string inbox_;
   std::optional<Broker> broker_;
-  Subscription answers_;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "io/nats/subscriber.hpp"
 
 #include <algorithm>
-#include <span>
+#include <array>
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -23,6 +23,7 @@ constexpr std::chrono::nanoseconds usual_ack_wait = 2s;
 
 /// Of a wait for the next message, which a stop must sit out.
 constexpr std::chrono::milliseconds longest_wait = 500ms;
+constexpr std::chrono::milliseconds longest_silence = longest_wait + 200ms;
 
 }  // namespace
 
@@ -47,21 +48,23 @@ Haul Subscriber::fetch(Patience patience) try {
 void Subscriber::acknowledge(const Delivery& delivery) {
   if (!broker_) return;
   natsMsg* answer = nullptr;
-  const natsStatus status = natsConnection_RequestString(&answer, broker_->connection(),
-                                                         natsMsg_GetReply(delivery.parcel.get()),
-                                                         "+ACK", broker_->timeout_ms());
+  const char* to = natsMsg_GetReply(delivery.parcel.get());
+  // An answer would come behind what has been asked for, and a later one covers this.
+  const natsStatus status = asked_ > 0
+                                ? natsConnection_PublishString(broker_->connection(), to, "+ACK")
+                                : natsConnection_RequestString(&answer, broker_->connection(), to,
+                                                               "+ACK", broker_->timeout_ms());
   natsMsg_Destroy(answer);
   if (status != NATS_OK) disconnect();
   expect(status, "acknowledge");
 }
 
 void Subscriber::disconnect() noexcept {
+  asked_ = 0;
   held_.clear();
-  subscription_.reset();
   broker_.reset();
 }
 
-// The library would delete a consumer that it had created itself.
 void Subscriber::connect() {
   broker_.emplace(options_, Broker::Writes::at_once);
   Info info = look_up();
@@ -76,17 +79,6 @@ void Subscriber::connect() {
     throw std::runtime_error(name + " exists for another subject than " + text::quote(subject_));
   }
   ack_wait_ = std::chrono::nanoseconds(config.AckWait);
-
-  jsSubOptions binding;
-  jsSubOptions_Init(&binding);
-  binding.Stream = options_.stream.c_str();
-  binding.Consumer = consumer_.c_str();
-  natsSubscription* made = nullptr;
-  expect(js_PullSubscribe(&made, broker_->jetstream(), subject_.c_str(), consumer_.c_str(), nullptr,
-                          &binding, nullptr),
-         "bind to " + name);
-  subscription_.reset(made);
-  natsSubscription_SetPendingLimits(made, -1, -1);  // Each pull has its own.
   lose_track();
 }
 
@@ -96,7 +88,7 @@ Subscriber::Info Subscriber::look_up() const {
   jsErrCode code{};
   const natsStatus status = js_GetConsumerInfo(&info, broker_->jetstream(), options_.stream.c_str(),
                                                consumer_.c_str(), nullptr, &code);
-  if (code != JSConsumerNotFoundErr || subscription_)
+  if (code != JSConsumerNotFoundErr)
     expect(status, "look up the consumer " + text::quote(consumer_));
   return Info(info);
 }
@@ -117,24 +109,52 @@ Subscriber::Info Subscriber::create() const {
   return Info(info);
 }
 
-// A request that waits is answered only once it is full, so that one asks for a single message.
-std::deque<Delivery> Subscriber::pull(std::int64_t most, Patience patience) {
-  const bool waits = patience == Patience::some;
-  jsFetchRequest request;
-  jsFetchRequest_Init(&request);
-  request.Batch = waits ? 1 : static_cast<int>(std::min(most, most_in_a_haul));
-  request.MaxBytes = std::max(enough_in_a_haul, 2 * broker_->max_payload());
-  request.NoWait = !waits;
-  request.Expires = waits ? std::chrono::nanoseconds(longest_wait).count() : 0;
-  natsMsgList list{};
-  const natsStatus status = natsSubscription_FetchRequest(&list, subscription_.get(), &request);
-  if (status != NATS_TIMEOUT && status != NATS_NOT_FOUND) expect(status, "fetch");
-  const Owned<natsMsgList, natsMsgList_Destroy> owned(&list);
+// The library's own fetch either does not wait or waits until it is full, and hands over nothing
+// before the last has come, which leaves the broker idle while they are unwrapped.
+void Subscriber::ask(std::int64_t most, Patience patience) {
+  if (asked_ > 0) return;
+  asked_ = most;
+  const std::chrono::nanoseconds wait = patience == Patience::some ? longest_wait : 0ms;
+  const std::string reply_to = broker_->inbox() + std::to_string(++requests_);
+  const std::string request =
+      R"({"no_wait":true,"batch":)" + std::to_string(most) + R"(,"expires":)" +
+      std::to_string(wait.count()) + R"(,"max_bytes":)" +
+      std::to_string(std::max(enough_in_a_haul, 2 * broker_->max_payload())) + "}";
+  const std::string next = "$JS.API.CONSUMER.MSG.NEXT." + options_.stream + "." + consumer_;
+  expect(natsConnection_PublishRequestString(broker_->connection(), next.c_str(), reply_to.c_str(),
+                                             request.c_str()),
+         "fetch");
+}
+
+std::deque<Delivery> Subscriber::collect() {
+  const std::int64_t most = std::exchange(asked_, 0);
   std::deque<Delivery> deliveries;
-  for (natsMsg*& parcel : std::span(list.Msgs, static_cast<std::size_t>(list.Count))) {
-    deliveries.push_back(unwrap(Parcel(std::exchange(parcel, nullptr))));
+  for (Parcel parcel; std::ssize(deliveries) < most;) {
+    const natsStatus status = broker_->next_answer(parcel, longest_silence.count());
+    // A broker ends some requests without a word. Asking for the consumer shows whether it is
+    // there.
+    if (status == NATS_TIMEOUT) {
+      if (deliveries.empty() && next_turn_) lose_track();
+      break;
+    }
+    expect(status, "fetch");
+    if (natsMsg_GetReply(parcel.get()) != nullptr) {
+      if (deliveries.emplace_back(unwrap(std::move(parcel))).left == 0) break;
+    } else if (natsMsg_GetSubject(parcel.get()) == broker_->inbox() + std::to_string(requests_)) {
+      expect_plain_end(*parcel);
+      break;
+    }
   }
   return deliveries;
+}
+
+void Subscriber::expect_plain_end(natsMsg& status) {
+  const char* description = header_of(status, "Description");
+  const std::string_view why = description != nullptr ? description : "";
+  constexpr std::array plain{"No Messages", "Request Timeout", "Requests Pending",
+                             "Message Size Exceeds MaxBytes", "Batch Completed"};
+  if (std::ranges::count(plain, why) == 0)
+    throw std::runtime_error("cannot fetch: " + text::printable(why));
 }
 
 Delivery Subscriber::unwrap(Parcel parcel) {
@@ -144,11 +164,10 @@ Delivery Subscriber::unwrap(Parcel parcel) {
                     facts->Timestamp, facts->NumPending};
   jsMsgMetaData_Destroy(facts);
   try {
-    const char* header = nullptr;
-    if (natsMsgHeader_Get(delivery.parcel.get(), papers_header, &header) == NATS_OK)
-      delivery.papers = reader_.read(header);
-    if (natsMsgHeader_Get(delivery.parcel.get(), id_header, &header) == NATS_OK)
-      delivery.papers.properties.emplace_back(id_key_, header);
+    if (const char* papers = header_of(*delivery.parcel, papers_header))
+      delivery.papers = reader_.read(papers);
+    if (const char* id = header_of(*delivery.parcel, id_header))
+      delivery.papers.properties.emplace_back(id_key_, id);
   } catch (const std::runtime_error& error) {
     delivery.flaw = text::join("the header ", papers_header, " ", error.what());
   }
@@ -157,24 +176,24 @@ Delivery Subscriber::unwrap(Parcel parcel) {
 }
 
 void Subscriber::follow(Haul& haul, Patience patience) {
-  std::deque<Delivery> fresh;
-  if (has_backlog_ || patience == Patience::none) fresh = pull(most_in_a_haul, Patience::none);
-  if (fresh.empty() && patience == Patience::some) fresh = pull(1, patience);
-  haul.has_more = has_backlog_ = !fresh.empty() && fresh.back().left > 0;
-  if (!fresh.empty()) test_due_ = steady_clock::now() + test_interval;
-  // A pull at a broker that has gone, or a consumer that has, looks like one that found nothing.
-  if (steady_clock::now() > test_due_) return lose_track();
-
-  for (Delivery& delivery : fresh) {
+  ask(most_in_a_haul, patience);
+  for (Delivery& delivery : collect()) {
+    haul.has_more = delivery.left > 0;
     if (next_turn_ == delivery.turn) {
       next_turn_ = delivery.turn + 1;
       haul.deliveries.push_back(std::move(delivery));
-      continue;
+    } else {
+      if (!std::exchange(haul.has_seen_gap, true)) lose_track();
+      hold(std::move(delivery));
     }
-    if (!std::exchange(haul.has_seen_gap, true)) lose_track();
-    const std::uint64_t sequence = delivery.sequence;
-    held_.insert_or_assign(sequence, std::move(delivery));
   }
+  if (haul.has_more && next_turn_)
+    ask(most_in_a_haul, Patience::none);  // So that the broker is never idle.
+}
+
+void Subscriber::hold(Delivery&& delivery) {
+  const std::uint64_t sequence = delivery.sequence;
+  held_.insert_or_assign(sequence, std::move(delivery));
 }
 
 void Subscriber::lose_track() {
@@ -185,6 +204,8 @@ void Subscriber::lose_track() {
 // Repeats go before new messages once they are due, so waiting for that keeps `held_` small.
 void Subscriber::catch_up(Haul& haul) {
   const Info info = look_up();
+  if (!info)
+    throw std::runtime_error("the consumer " + text::quote(consumer_) + " has been deleted");
   held_.erase(held_.begin(), held_.upper_bound(info->AckFloor.Stream));
   held_.erase(held_.upper_bound(info->Delivered.Stream), held_.end());
   const std::int64_t missing = info->NumAckPending - std::ssize(held_);
@@ -192,16 +213,15 @@ void Subscriber::catch_up(Haul& haul) {
     for (auto& [sequence, delivery] : std::exchange(held_, {}))
       haul.deliveries.push_back(std::move(delivery));
     next_turn_ = info->Delivered.Consumer + 1;
-    test_due_ = steady_clock::now() + test_interval;
     return;
   }
   std::deque<Delivery> repeats;
-  if (steady_clock::now() > repeats_due_) repeats = pull(missing, Patience::none);
-  if (repeats.empty()) std::this_thread::sleep_for(100ms);
-  for (Delivery& delivery : repeats) {
-    const std::uint64_t sequence = delivery.sequence;
-    held_.insert_or_assign(sequence, std::move(delivery));
+  if (steady_clock::now() > repeats_due_) {
+    ask(std::min(missing, most_in_a_haul), Patience::none);
+    repeats = collect();
   }
+  if (repeats.empty()) std::this_thread::sleep_for(100ms);
+  for (Delivery& delivery : repeats) hold(std::move(delivery));
 }
 
 }  // namespace segue::nats

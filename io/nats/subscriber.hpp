@@ -57,10 +57,13 @@ class Subscriber {
   void connect();
   [[nodiscard]] Info look_up() const;
   [[nodiscard]] Info create() const;
-  std::deque<Delivery> pull(std::int64_t most, Patience patience);
+  void ask(std::int64_t most, Patience patience);
+  std::deque<Delivery> collect();
+  static void expect_plain_end(natsMsg& status);
   Delivery unwrap(Parcel parcel);
   void follow(Haul& haul, Patience patience);
   void catch_up(Haul& haul);
+  void hold(Delivery&& delivery);
   void lose_track();
 
   const Options options_;
@@ -70,13 +73,12 @@ class Subscriber {
   const Key id_key_{publisher_id};
   PaperReader reader_;
   std::optional<Broker> broker_;
-  Subscription subscription_;
+  std::uint64_t requests_ = 0;
+  std::int64_t asked_ = 0;  // For so many, which are yet to be collected.
   std::chrono::nanoseconds ack_wait_{};
   std::optional<std::uint64_t> next_turn_;  // None after a gap.
   std::map<std::uint64_t, Delivery> held_;  // Since the gap, by sequence.
-  bool has_backlog_ = false;
   Moment repeats_due_;
-  Moment test_due_;
 };
 
 }  // namespace segue::nats
