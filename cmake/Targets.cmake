@@ -24,14 +24,36 @@ function(segue_target target)
   endif()
 endfunction()
 
+# segue_library(name SOURCES ... [PARTS ...] [MODULES ...] [LIBRARIES ...])
+# It needs other parts of Segue, modules of pkg-config, and libraries that have no module. The build,
+# the CMake package and the files for pkg-config all follow from that.
 function(segue_library name)
-  add_library(segue_${name} STATIC ${ARGN})
-  add_library(segue::${name} ALIAS segue_${name})
-  segue_target(segue_${name})
-  target_include_directories(segue_${name} PUBLIC include)
-  set_target_properties(segue_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  cmake_parse_arguments(PARSE_ARGV 1 its "" "" "SOURCES;PARTS;MODULES;LIBRARIES")
+  set(target segue_${name})
+  add_library(${target} STATIC ${its_SOURCES})
+  add_library(segue::${name} ALIAS ${target})
+  segue_target(${target})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME ${name})
   # Without this, position-independent code inlines nothing that another library could replace.
-  target_compile_options(segue_${name} PRIVATE -fno-semantic-interposition)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+
+  list(TRANSFORM its_PARTS PREPEND segue:: OUTPUT_VARIABLE parts)
+  target_link_libraries(${target} PUBLIC ${parts} Threads::Threads PRIVATE ${its_LIBRARIES})
+  if(its_MODULES)
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(${target}_needs REQUIRED IMPORTED_TARGET ${its_MODULES})
+    target_link_libraries(${target} PRIVATE PkgConfig::${target}_needs)
+  endif()
+  if(SEGUE_INSTALL)
+    segue_install_library(${name} "${its_PARTS}" "${its_MODULES}" "${its_LIBRARIES}")
+  endif()
+endfunction()
+
+# Only its headers are used, so those who link an installed library do not need it.
+function(segue_use_boost name)
+  find_package(Boost 1.74 REQUIRED)
+  target_include_directories(segue_${name} SYSTEM PRIVATE ${Boost_INCLUDE_DIRS})
 endfunction()
 
 # Linking segue::mimalloc replaces malloc for the whole program. A sanitizer brings its own.

@@ -1,8 +1,4 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(SEGUE_URING REQUIRED IMPORTED_TARGET liburing>=2.3)
-pkg_check_modules(SEGUE_XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
-
-segue_library(io
+segue_library(io PARTS kernel MODULES liburing>=2.3 libxxhash>=0.8 SOURCES
   directory/directory.cpp
   directory/directory_input.cpp
   directory/directory_output.cpp
@@ -73,43 +69,33 @@ segue_library(io
   tcp/tcp_output.cpp
   tcp/window.cpp
 )
-target_link_libraries(segue_io PUBLIC segue::kernel PRIVATE PkgConfig::SEGUE_URING
-                      PkgConfig::SEGUE_XXHASH)
 
 if(SEGUE_REGEX)
-  find_package(Boost 1.74 REQUIRED)
-  pkg_check_modules(SEGUE_RE2 REQUIRED IMPORTED_TARGET re2)
-  segue_library(regex formats/regex.cpp)
-  target_link_libraries(segue_regex PUBLIC segue::kernel PRIVATE PkgConfig::SEGUE_RE2 Boost::headers)
+  segue_library(regex PARTS kernel MODULES re2 SOURCES formats/regex.cpp)
+  segue_use_boost(regex)
 endif()
 
 if(SEGUE_JSON)
-  find_package(simdjson REQUIRED)
-  segue_library(json formats/json/document.cpp formats/json/tree.cpp)
-  target_link_libraries(segue_json PUBLIC segue::io PRIVATE simdjson::simdjson)
+  segue_library(json PARTS io MODULES simdjson SOURCES formats/json/document.cpp formats/json/tree.cpp)
 endif()
 
 if(SEGUE_XML)
-  find_package(pugixml REQUIRED)
-  segue_library(xml formats/xml/document.cpp formats/xml/markup.cpp formats/xml/path.cpp)
-  target_link_libraries(segue_xml PUBLIC segue::io PRIVATE pugixml::pugixml)
+  segue_library(xml PARTS io MODULES pugixml
+                SOURCES formats/xml/document.cpp formats/xml/markup.cpp formats/xml/path.cpp)
 endif()
 
 if(SEGUE_LOOKUP OR SEGUE_JAVASCRIPT)
   find_library(SEGUE_CSV csv REQUIRED)
-  segue_library(lookup formats/lookup/csv.cpp formats/lookup/table.cpp)
-  target_link_libraries(segue_lookup PUBLIC segue::kernel PRIVATE ${SEGUE_CSV})
+  segue_library(lookup PARTS kernel LIBRARIES csv SOURCES formats/lookup/csv.cpp formats/lookup/table.cpp)
 endif()
 
 if(SEGUE_JAVASCRIPT)
-  find_package(Boost 1.74 REQUIRED)
-  pkg_check_modules(SEGUE_JSC REQUIRED IMPORTED_TARGET javascriptcoregtk-4.1>=2.42)
   foreach(prelude api lockdown)
     file(READ script/${prelude}.js ${prelude})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS script/${prelude}.js)
   endforeach()
   configure_file(script/preludes.hpp.in ${PROJECT_BINARY_DIR}/generated/io/script/preludes.hpp @ONLY)
-  segue_library(javascript
+  segue_library(javascript PARTS io lookup MODULES javascriptcoregtk-4.1>=2.42 SOURCES
     script/filter.cpp
     script/jsc.cpp
     script/program.cpp
@@ -117,15 +103,12 @@ if(SEGUE_JAVASCRIPT)
     script/run.cpp
     script/syntax.cpp
   )
+  segue_use_boost(javascript)
   target_include_directories(segue_javascript PRIVATE ${PROJECT_BINARY_DIR}/generated)
-  target_link_libraries(segue_javascript PUBLIC segue::io segue::lookup
-                        PRIVATE PkgConfig::SEGUE_JSC Boost::headers)
 endif()
 
 if(SEGUE_HISTORY)
-  find_package(Boost 1.74 REQUIRED)
-  find_package(SQLite3 3.35 REQUIRED)
-  segue_library(history
+  segue_library(history PARTS io MODULES sqlite3>=3.35 libxxhash SOURCES
     history/index.cpp
     history/indexer.cpp
     history/needle.cpp
@@ -139,19 +122,15 @@ if(SEGUE_HISTORY)
     history/view.cpp
     sqlite/database.cpp
   )
-  target_link_libraries(segue_history PUBLIC segue::io
-                        PRIVATE Boost::headers SQLite::SQLite3 PkgConfig::SEGUE_XXHASH)
+  segue_use_boost(history)
 endif()
 
 if(SEGUE_TLS OR SEGUE_HTTP OR SEGUE_NATS)
-  find_package(OpenSSL 3 REQUIRED)
-  segue_library(tls tls/context.cpp tls/session.cpp tls/tls.cpp)
-  target_link_libraries(segue_tls PUBLIC segue::io PRIVATE OpenSSL::SSL)
+  segue_library(tls PARTS io MODULES openssl>=3 SOURCES tls/context.cpp tls/session.cpp tls/tls.cpp)
 endif()
 
 if(SEGUE_HTTP)
-  find_package(Boost 1.74 REQUIRED)
-  segue_library(http
+  segue_library(http PARTS tls MODULES libcrypto SOURCES
     http/client.cpp
     http/fields.cpp
     http/http.cpp
@@ -159,13 +138,11 @@ if(SEGUE_HTTP)
     http/requests.cpp
     http/service.cpp
   )
-  target_link_libraries(segue_http PUBLIC segue::tls PRIVATE Boost::headers OpenSSL::Crypto)
+  segue_use_boost(http)
 endif()
 
 if(SEGUE_NATS)
-  # Its CMake package names a static library that Debian does not ship.
-  pkg_check_modules(SEGUE_LIBNATS REQUIRED IMPORTED_TARGET libnats>=3.4)
-  segue_library(nats
+  segue_library(nats PARTS tls MODULES libnats>=3.4 SOURCES
     nats/broker.cpp
     nats/nats.cpp
     nats/papers.cpp
@@ -173,5 +150,4 @@ if(SEGUE_NATS)
     nats/subscriber.cpp
     nats/tap.cpp
   )
-  target_link_libraries(segue_nats PUBLIC segue::tls PRIVATE PkgConfig::SEGUE_LIBNATS)
 endif()

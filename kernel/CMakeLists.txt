@@ -3,7 +3,7 @@ find_path(SEGUE_CONCURRENTQUEUE_DIR concurrentqueue.h
           PATH_SUFFIXES concurrentqueue concurrentqueue/moodycamel REQUIRED)
 find_path(SEGUE_XXHASH_DIR xxhash.h REQUIRED)
 
-segue_library(kernel
+segue_library(kernel PARTS perf SOURCES
   engine/assembly.cpp
   engine/binding.cpp
   engine/builder.cpp
@@ -81,4 +81,3 @@ segue_library(kernel
 )
 target_include_directories(segue_kernel SYSTEM PRIVATE ${SEGUE_CONCURRENTQUEUE_DIR}
                            ${SEGUE_XXHASH_DIR})
-target_link_libraries(segue_kernel PUBLIC segue::perf Threads::Threads)

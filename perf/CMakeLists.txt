@@ -1,1 +1,1 @@
-segue_library(perf cpu_counters.cpp distribution.cpp)
+segue_library(perf SOURCES cpu_counters.cpp distribution.cpp)

@@ -102,3 +102,8 @@ if(SEGUE_PROGRAM)
   endforeach()
   set_tests_properties(end_to_end.test_load PROPERTIES RUN_SERIAL ON) # It judges by the clock.
 endif()
+
+# It is built for real by install/check.sh. This shows it to the linter.
+add_executable(segue_outside EXCLUDE_FROM_ALL install/outside/main.cpp)
+segue_target(segue_outside)
+target_link_libraries(segue_outside PRIVATE segue::io)

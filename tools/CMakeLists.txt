@@ -8,6 +8,7 @@ find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 
 # The console's libraries are the distribution's, and are bundled with it into one script.
 find_program(SEGUE_ESBUILD esbuild REQUIRED)
@@ -23,7 +24,8 @@ add_library(segue_embedded OBJECT embedded.cpp ${CMAKE_CURRENT_BINARY_DIR}/conso
 segue_target(segue_embedded)
 target_compile_definitions(segue_embedded PRIVATE SEGUE_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                            SEGUE_BINARY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
-set(embedded_files admin/openapi.json console/console.css console/icon.svg console/index.html)
+set(embedded_files admin/openapi.json console/console.css console/icon.svg console/index.html
+                   starter.toml)
 list(TRANSFORM embedded_files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set_source_files_properties(embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   OBJECT_DEPENDS "${embedded_files};${CMAKE_CURRENT_BINARY_DIR}/console.js")
@@ -51,6 +53,7 @@ add_library(segue_tools STATIC
   cli/compare.cpp
   cli/control.cpp
   cli/doctor.cpp
+  cli/init.cpp
   cli/listen.cpp
   cli/load.cpp
   cli/load_support.cpp
@@ -116,13 +119,13 @@ target_link_libraries(segue_tools
   PUBLIC segue::history segue::http segue::io segue::javascript segue::json segue::nats
          segue::regex segue::xml nlohmann_json::nlohmann_json
   PRIVATE segue_embedded Boost::headers CURL::libcurl OpenSSL::SSL PkgConfig::hwloc
-          PkgConfig::sodium spdlog::spdlog tomlplusplus::tomlplusplus)
+          PkgConfig::sodium PkgConfig::systemd spdlog::spdlog tomlplusplus::tomlplusplus)
 # Most of the time would go on the same few headers, file after file.
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set_target_properties(segue_tools PROPERTIES UNITY_BUILD ON)
 endif()
 
-add_executable(segue cli/load_commands.cpp cli/main.cpp cli/operator_commands.cpp)
+add_executable(segue cli/load_commands.cpp cli/main.cpp cli/operator_commands.cpp cli/reference.cpp)
 segue_target(segue)
 target_compile_definitions(segue PRIVATE SEGUE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(segue PRIVATE segue::mimalloc segue_tools CLI11::CLI11)

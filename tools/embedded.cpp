@@ -9,3 +9,4 @@ SEGUE_EMBED("segue_page", SEGUE_SOURCE_DIR "/console/index.html");
 SEGUE_EMBED("segue_icon", SEGUE_SOURCE_DIR "/console/icon.svg");
 SEGUE_EMBED("segue_style", SEGUE_SOURCE_DIR "/console/console.css");
 SEGUE_EMBED("segue_script", SEGUE_BINARY_DIR "/console.js");
+SEGUE_EMBED("segue_starter", SEGUE_SOURCE_DIR "/starter.toml");

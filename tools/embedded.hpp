@@ -9,6 +9,7 @@ extern const char page[] asm("segue_page");
 extern const char icon[] asm("segue_icon");
 extern const char style[] asm("segue_style");
 extern const char script[] asm("segue_script");
+extern const char starter[] asm("segue_starter");
 // NOLINTEND(modernize-avoid-c-arrays)
 
 }  // namespace segue::embedded

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whichever of the needed Debian or Ubuntu packages are missing.
-# Usage: install-deps.sh [test] [bench] [node] [fuzz] [lint]
+# Usage: install-deps.sh [test] [bench] [node] [fuzz] [lint] [package]
 # Without any, what building needs.
 set -euo pipefail
 
@@ -8,7 +8,7 @@ packages=(
   g++ cmake ninja-build pkg-config liburing-dev libconcurrentqueue-dev libmimalloc-dev
   libxxhash-dev libtomlplusplus-dev libcli11-dev libspdlog-dev libboost-dev nlohmann-json3-dev
   libre2-dev libhwloc-dev libsimdjson-dev libpugixml-dev libcsv-dev libjavascriptcoregtk-4.1-dev
-  libsqlite3-dev libsodium-dev libssl-dev libcurl4-openssl-dev libnats-dev
+  libsqlite3-dev libsodium-dev libssl-dev libcurl4-openssl-dev libnats-dev libsystemd-dev
   esbuild node-react node-react-dom node-dagre-layout node-diff libjs-chart.js
   libgtest-dev libgmock-dev librapidcheck-dev python3
 )
@@ -25,8 +25,9 @@ for group in "$@"; do
     node) command -v npm >/dev/null || packages+=(nodejs npm) ;;
     fuzz) packages+=(clang-19 libclang-rt-19-dev) ;;
     lint) packages+=(git clang-format-19 clang-tidy-22 shellcheck mypy node-typescript) ;;
+    package) packages+=(dpkg-dev file) ;;
     *)
-      echo "usage: $0 [test] [bench] [node] [fuzz] [lint]" >&2
+      echo "usage: $0 [test] [bench] [node] [fuzz] [lint] [package]" >&2
       exit 2
       ;;
   esac

@@ -29,7 +29,7 @@ if [[ ${1:-} == analyser ]]; then
 fi
 
 files '*.cpp' '*.hpp' | xargs -0 clang-format-19 --dry-run --Werror
-files '*.sh' '.ci/*' | xargs -0 shellcheck
+files '*.sh' '.ci/*' 'packaging/debian/p*' | xargs -0 shellcheck
 files '*.py' | xargs -0 /usr/bin/python3 -m mypy
 files '*.js' | xargs -0 -n 1 -P "$(nproc)" \
   tsc --allowJs --checkJs --strict --noEmit --target es2022 --lib es2022 --typeRoots io/script

@@ -25,6 +25,16 @@ class Commands(ProgramTest):
             self.assertEqual(segue(*arguments).returncode, 2, arguments)
         self.assertEqual(segue("--help").returncode, 0)
 
+    def test_init_writes_what_check_accepts_and_overwrites_nothing(self) -> None:
+        file = self.folder / "new.toml"
+        self.assertEqual(segue("init", file).returncode, 0)
+        self.assertEqual(segue("check", file).returncode, 0)
+        file.write_text(opened := re.sub(r"^# (\[|\w+ = )", r"\1", file.read_text(), flags=re.M))
+        self.assertIn("\n[[route.filter]]", opened)
+        self.assertEqual(segue("check", file).returncode, 0)
+        self.assertIn("exists already", segue("init", file).stderr)
+        self.assertEqual(file.read_text(), opened)
+
     def test_check_reports_what_run_skips(self) -> None:
         self.assertEqual(segue("check", self.relay_configuration()).returncode, 0)
         checked = segue("check", self.relay_configuration(more=BAD_POINT))

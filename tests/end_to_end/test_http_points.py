@@ -304,9 +304,10 @@ class ClientTest(HttpTest):
         receiver = self.wire(self.accept())
         self.submit(b"x")
         receiver.read()
-        for make in (lambda: "1", lambda: email.utils.formatdate(time.time() + 2, usegmt=True)):
+        for is_date in (False, True):
             began = time.monotonic()
-            receiver.send(answer(503, b"Retry-After: " + make().encode()))
+            wish = email.utils.formatdate(time.time() + 2, usegmt=True) if is_date else "1"
+            receiver.send(answer(503, b"Retry-After: " + wish.encode()))
             receiver.read()
             self.assertGreater(time.monotonic() - began, 0.99)
 
@@ -384,10 +385,10 @@ class ClientTest(HttpTest):
         for number in range(400):
             sender.send(post(b"%d" % number, line=b"POST /%d HTTP/1.1" % (number % 20)))
         received = [int(frame) for _, frame in zip(range(400), frames(self.accept()))]
-        self.assertEqual(
-            sorted(received, key=lambda number: number % 20),
-            sorted(range(400), key=lambda number: number % 20),
-        )
+        for key in range(20):
+            self.assertEqual(
+                [each for each in received if each % 20 == key], list(range(key, 400, 20))
+            )
 
     def test_check_names_what_is_wrong_and_no_secret(self) -> None:
         client = 'type = "http-client"\nmode = "output"\n'

@@ -18,6 +18,7 @@ inline constexpr int exit_success = 0;
 inline constexpr int exit_failure = 1;
 inline constexpr int exit_usage = 2;
 
+int init(const std::string& file);
 int run(const std::string& file);
 
 struct CheckOptions {

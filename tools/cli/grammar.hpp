@@ -22,6 +22,9 @@ void add_operator_commands(CLI::App& app, Action& chosen);
 /// `load` and `tune`.
 void add_load_commands(CLI::App& app, Action& chosen);
 
+/// Two hidden ones, which make the manual page and the shell's completions from all the others.
+void add_reference_commands(CLI::App& app, Action& chosen);
+
 /// An option whose value is given to `parse`, which may throw `CLI::ValidationError`.
 inline CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::string& type,
                                const std::string& about,

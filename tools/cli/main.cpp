@@ -74,7 +74,10 @@ int dispatch(int argc, char** argv) {
   const auto on = [&chosen](CLI::App* command, Action action) {
     return command->callback([&chosen, action = std::move(action)] { chosen = action; });
   };
-  std::string file;
+  std::string file = "segue.toml";
+  on(app.add_subcommand("init", "Write a commented configuration to start from"), [&] {
+    return init(file);
+  })->add_option("FILE", file, "Where to write it (default segue.toml)");
   on(app.add_subcommand("run", "Run the engine until SIGTERM or SIGINT"), [&] { return run(file); })
       ->add_option("FILE", file, "The configuration")
       ->required();
@@ -88,6 +91,7 @@ int dispatch(int argc, char** argv) {
   on(add_listen(app, listen_options), [&] { return listen(listen_options); });
   add_load_commands(app, chosen);
   add_operator_commands(app, chosen);
+  add_reference_commands(app, chosen);
 
   try {
     app.parse(argc, argv);

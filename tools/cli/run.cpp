@@ -1,3 +1,5 @@
+#include <systemd/sd-daemon.h>
+
 #include <iostream>
 #include <utility>
 
@@ -64,7 +66,9 @@ Event run_engine(const std::string& file, config::Configuration configuration,
   std::cout << "ready (points: " << status.points.size() << ", routes: " << status.routes.size()
             << ", workers: " << status.workers.size() << ")\n"
             << std::flush;
+  sd_notify(0, "READY=1");
   await_end(engine, services, signals, log);
+  sd_notify(0, "STOPPING=1");
   log.write({.text = "stopping"});
   const std::size_t undelivered = engine.stop();
   return outcome(engine.status(), undelivered);
