@@ -21,6 +21,9 @@ function(segue_target target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${target} PRIVATE -Wno-restrict) # GCC bug 105329, on "a" + std::string
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # It warns of what libstdc++ 12 does within std::stable_sort.
+    target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
   endif()
 endfunction()
 

@@ -1,5 +1,7 @@
 """The commands, their output and their exit status."""
 
+import re
+
 from harness import ROOT, TIMEOUT, ProgramTest, acknowledgement, frames, message, segue
 
 BAD_POINT = """
