@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whichever of the needed Debian or Ubuntu packages are missing.
-# Usage: install-deps.sh [test] [bench] [node] [fuzz] [lint] [package]
+# Usage: install-deps.sh [test] [bench] [node] [fuzz] [lint] [package] [emulator]
 # Without any, what building needs.
 set -euo pipefail
 
@@ -26,8 +26,9 @@ for group in "$@"; do
     fuzz) packages+=(clang-19 libclang-rt-19-dev) ;;
     lint) packages+=(git clang-format-19 clang-tidy-22 shellcheck mypy node-typescript) ;;
     package) packages+=(dpkg-dev file) ;;
+    emulator) packages+=(qemu-user) ;;
     *)
-      echo "usage: $0 [test] [bench] [node] [fuzz] [lint] [package]" >&2
+      echo "usage: $0 [test] [bench] [node] [fuzz] [lint] [package] [emulator]" >&2
       exit 2
       ;;
   esac

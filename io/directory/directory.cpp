@@ -24,6 +24,9 @@ std::vector<Problem> problems_of(const Options& options, Mode mode) {
           "move_to", "must be another directory than path");
   require(!options.pattern.empty() && options.pattern.find('/') == std::string::npos, "pattern",
           R"(must be for names within the directory, such as "*.hl7")");
+  require(options.pattern.find('{') == std::string::npos ||
+              options.pattern.find(',') == std::string::npos,
+          "pattern", "cannot list choices in braces; use a point for each");
   require(options.poll_interval.count() > 0, "poll_interval", "must be longer than zero");
   require(options.max_file > 0 && options.max_file <= max_message_bytes, "max_file",
           "must be from 1 byte to 1 GiB");
@@ -45,7 +48,9 @@ Drivers make_drivers(const Options& options, Mode mode) {
                                    InputDriver* /*input*/) { return make_output(output, options); },
           .problems = problems_of(options, mode),
           .acknowledges = true,
-          .identity = identity_of(options)};
+          .identity = identity_of(options),
+          .sources = {text::join("the files ", text::lower(options.pattern), " of ",
+                                 (options.path / "").lexically_normal())}};
 }
 
 }  // namespace

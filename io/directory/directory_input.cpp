@@ -23,6 +23,10 @@ void DirectoryInput::start() {
 
 void DirectoryInput::stop() {
   timer_.cancel();
+  drop_haul();
+}
+
+void DirectoryInput::drop_haul() noexcept {
   unadmitted_.clear();
   has_dropped_some_ = true;
 }
@@ -59,15 +63,16 @@ void DirectoryInput::on_fetched(Inbox::Haul& haul, const std::string& failure) {
   is_fetching_ = false;
   for (std::string& complaint : haul.complaints)
     input_.report(Severity::error, std::move(complaint));
-  if (!input_.is_running()) return void(has_dropped_some_ = true);
+  if (!input_.is_running()) return drop_haul();
   if (!failure.empty()) {
-    has_dropped_some_ = true;
+    drop_haul();
     return outage_.retry(failure, timer_);
   }
-  if (outage_.end()) input_.report(Severity::info, "the directory can be used again");
-  if (haul.files.empty()) return timer_.set(input_.worker().after(poll_interval_));
+  if (haul.files.empty()) timer_.set(input_.worker().after(poll_interval_));
   unadmitted_ = std::move(haul.files);
   resume();
+  if (!has_dropped_some_ && outage_.end())
+    input_.report(Severity::info, "the directory can be used again");
 }
 
 void DirectoryInput::resume() {
@@ -78,7 +83,7 @@ void DirectoryInput::resume() {
     Inbox::File& file = unadmitted_.front();
     if (recorder != nullptr && !recorder->store().can_fit(file.bytes.size())) {
       const std::string size = text::size(file.bytes.size());
-      stop();
+      drop_haul();
       outage_.retry("the journal's disk has no room for a file of " + size, timer_);
       break;
     }

@@ -27,6 +27,7 @@ class DirectoryInput final : public InputDriver, private Source {
   void on_flushed(std::uint64_t count) override;
 
   void go_on();
+  void drop_haul() noexcept;
   void fetch();
   void on_fetched(Inbox::Haul& haul, const std::string& failure);
 

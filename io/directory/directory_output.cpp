@@ -36,7 +36,7 @@ class Draft {
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() {
-    if (file_) discard();
+    if (!is_published_) discard();
   }
 
   void write(std::string_view bytes) const {
@@ -56,6 +56,7 @@ class Draft {
   void publish(const std::string& name) {
     file_ = io::Descriptor();
     place_.take(place_, name_, name, mark_);
+    is_published_ = true;
   }
 
  private:
@@ -65,6 +66,7 @@ class Draft {
   const std::string mark_;
   const std::string name_ = text::join(".segue-", mark_, ".partial");
   io::Descriptor file_;
+  bool is_published_ = false;
 };
 
 class Outbox final : public io::Carrier {

@@ -20,13 +20,15 @@ namespace {
 constexpr std::size_t most_files = 1024;
 constexpr std::size_t enough_bytes = std::size_t{4} << 20;
 
-/// Empty unless it is a plain file. Without a name, of the descriptor itself.
-std::optional<Inbox::Version> version_of(int descriptor, const std::string& name = {}) {
+/// Empty unless it is a plain file. With a descriptor, of that, whatever has the name by now.
+std::optional<Inbox::Version> version_of(const Place& place, const std::string& name,
+                                         int opened = -1) {
   struct stat facts{};
-  if (fstatat(descriptor, name.c_str(), &facts, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) != 0 ||
-      !S_ISREG(facts.st_mode)) {
-    return std::nullopt;
-  }
+  const int result = opened >= 0
+                         ? fstat(opened, &facts)
+                         : fstatat(place.descriptor(), name.c_str(), &facts, AT_SYMLINK_NOFOLLOW);
+  if (result != 0 && errno != ENOENT) place.fail("look at", name);
+  if (result != 0 || !S_ISREG(facts.st_mode)) return std::nullopt;
   const auto ns = [](const timespec& time) {
     constexpr std::int64_t latest = 9'000'000'000;  // So that nanoseconds do not overflow.
     return (std::clamp<std::int64_t>(time.tv_sec, -latest, latest) * std::nano::den) + time.tv_nsec;
@@ -44,6 +46,11 @@ bool has_writer(int file) {
   return false;
 }
 
+io::Descriptor open_to_read(const Place& place, const std::string& name) {
+  return io::Descriptor(
+      openat(place.descriptor(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+}
+
 }  // namespace
 
 void Inbox::dispose_of(const std::vector<File>& files) {
@@ -52,10 +59,15 @@ void Inbox::dispose_of(const std::vector<File>& files) {
   const Place place(options_.path);
   std::optional<Place> archive;
   if (!options_.move_to.empty()) archive.emplace(options_.move_to);
-  for (; !done_.empty(); done_.pop_front()) {
+  for (std::size_t left = done_.size(); left > 0; --left, done_.pop_front()) {
     const File& file = done_.front();
-    // One that has been replaced or added to is yet to be read.
-    if (version_of(place.descriptor(), file.name) != file.version) continue;
+    // One that has been replaced or added to is yet to be read, and one that is open may be.
+    const std::optional<Version> version = version_of(place, file.name);
+    if (!version || !version->has_content_of(file.version)) continue;
+    if (has_writer(open_to_read(place, file.name).get())) {
+      done_.push_back(file);
+      continue;
+    }
     if (archive) {
       archive->take(place, file.name, file.name, std::to_string(file.id));
     } else if (unlinkat(place.descriptor(), file.name.c_str(), 0) != 0 && errno != ENOENT) {
@@ -75,6 +87,7 @@ Inbox::Haul Inbox::read() {
        !ready_.empty() && haul.files.size() < most_files && bytes < enough_bytes;
        ready_.pop_front()) {
     File& file = ready_.front();
+    if (std::ranges::count(done_, file.name, &File::name) > 0) continue;
     try {
       if (!load(place, file)) continue;
       bytes += file.bytes.size();
@@ -99,7 +112,7 @@ void Inbox::scan(const Place& place) {
        std::filesystem::directory_iterator(options_.path)) {
     std::string name = entry.path().filename();
     if (fnmatch(options_.pattern.c_str(), name.c_str(), FNM_PERIOD | FNM_CASEFOLD) != 0) continue;
-    const std::optional<Version> version = version_of(place.descriptor(), name);
+    const std::optional<Version> version = version_of(place, name);
     if (!version) continue;
     const auto before = seen_.find(name);
     const bool is_same = before != seen_.end() && before->second.version == *version;
@@ -118,14 +131,14 @@ void Inbox::scan(const Place& place) {
 
 /// Returns false if it is not complete after all, or has gone.
 bool Inbox::load(const Place& place, File& file) const {
-  const io::Descriptor opened(openat(place.descriptor(), file.name.c_str(),
-                                     O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  const io::Descriptor opened = open_to_read(place, file.name);
   if (!opened && (errno == ENOENT || errno == ELOOP)) return false;
   if (!opened) place.fail("read", file.name);
-  if (version_of(opened.get()) != file.version || has_writer(opened.get())) return false;
+  if (version_of(place, file.name, opened.get()) != file.version || has_writer(opened.get()))
+    return false;
   if (file.version.size > options_.max_file) {
     errno = EFBIG;
-    place.fail(text::join("take more than max_file, ", text::size(options_.max_file), ", from"),
+    place.fail(text::join("take, with a max_file of ", text::size(options_.max_file), ","),
                file.name);
   }
   file.bytes.resize(file.version.size);
@@ -135,7 +148,7 @@ bool Inbox::load(const Place& place, File& file) const {
     if (more == 0) return false;
     done += static_cast<std::size_t>(more);
   }
-  return version_of(opened.get()) == file.version;
+  return version_of(place, file.name, opened.get()) == file.version;
 }
 
 }  // namespace segue::directory

@@ -25,6 +25,11 @@ class Inbox {
     std::uint64_t size = 0;
 
     bool operator==(const Version&) const = default;
+
+    /// Another link or another mode changes only `changed_ns`.
+    [[nodiscard]] bool has_content_of(const Version& other) const noexcept {
+      return modified_ns == other.modified_ns && inode == other.inode && size == other.size;
+    }
   };
 
   struct File {

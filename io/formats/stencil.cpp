@@ -42,7 +42,8 @@ void Stencil::fill(std::string& out, const Message& message, Escape escape,
     if (!key) continue;
     const std::string_view value = message.get(*key).value_or("");
     if (value.empty())
-      throw std::runtime_error(text::join(user, " needs the property ", text::quote(placeholder)));
+      throw std::runtime_error(text::join(user, " needs the property ", text::quote(placeholder),
+                                          message.get(*key) ? ", which is empty" : ""));
     escape(out, value);
   }
 }

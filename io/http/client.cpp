@@ -17,12 +17,13 @@ bool is_passing(unsigned code) noexcept { return code == 408 || code == 429 || c
 
 }  // namespace
 
-Client::Client(Output& output, Mode mode, Requests requests, tcp::Options options)
+Client::Client(Output& output, Mode mode, const ClientOptions& own, tcp::Options options)
     : output_(output),
       worker_(output.worker()),
       wants_responses_(mode == Mode::out_in),
       options_(std::move(options)),
-      requests_(std::move(requests)),
+      also_retried_(own.also_retry),
+      requests_(own),
       response_timer_(worker_.timers(),
                       [this] {
                         link_->hang_up(text::join(link_->peer(), " sent no response within ",
@@ -57,6 +58,7 @@ void Client::offer(Batch& messages) {
     request_ = messages.pop();
     try {
       requests_.write(request_, link_->socket().write());
+      request_end_ = link_->socket().outgoing().queued();
       await_response();
     } catch (const std::runtime_error& error) {
       output_.reject({.message = std::exchange(request_, {}), .cause = error.what()});
@@ -69,13 +71,20 @@ void Client::await_response() {
   if (request_) response_timer_.set(worker_.after(options_.reply_timeout));
 }
 
-void Client::settle(const Head& head, std::string_view body) {
+void Client::settle(const Head& head, std::string_view body, const std::string& flaw) {
   response_timer_.cancel();
   endpoint_->on_progress();
   if (head.status / 100 != 2) return on_refusal(head, body);
   Message message = std::exchange(request_, {});
   if (!refusals_.empty()) refusals_.erase(message.id());
   if (!wants_responses_) return output_.delivered(message);
+  // Asking again would only bring the same response, and hold up the queue for ever.
+  if (!flaw.empty()) {
+    return output_.reject(
+        {.message = std::move(message),
+         .cause =
+             "the receiver has had this request, but the response cannot be used, as " + flaw});
+  }
   message.set(status_key_, std::to_string(head.status));
   set_type(message, head["Content-Type"]);
   output_.answered(message, body);
@@ -88,7 +97,9 @@ void Client::on_refusal(const Head& head, std::string_view body) {
       text::trim(text::join("the receiver answered ", head.status, " ", reason_for(head.status))));
   if (times > 1) cause += text::join(" (", times, " refusals)");
   auto delay = backoff(options_.send_retry, times);
-  if (!is_passing(head.status) || (!delay && options_.on_exhausted != tcp::Exhausted::stop)) {
+  const bool is_retried = is_passing(head.status) ||
+                          std::ranges::count(also_retried_, static_cast<int>(head.status)) > 0;
+  if (!is_retried || (!delay && options_.on_exhausted != tcp::Exhausted::stop)) {
     refusals_.erase(id);
     return output_.reject({.message = std::exchange(request_, {}),
                            .cause = std::move(cause),
@@ -125,45 +136,54 @@ void Client::Link::on_data(std::string_view bytes) {
   if (!owner_.request_) return hang_up("");
   reader().read(responses_, bytes, [this](const io::Cut& cut) { return take(cut); });
   count_pending();
+  if (held() > 3 * (owner_.options_.max_frame + Reader::max_head))
+    return hang_up(peer() + " sent far more than a response");
   // What follows a response must not be taken for the next one.
   if (owner_.link_ == nullptr && held() > 0) is_spent_ = true;
   if (is_spent_) return hang_up(failure_);
   if (std::exchange(owner_.link_, this) == nullptr) owner_.output_.wake();
 }
 
-bool Client::Link::take(const io::Cut& cut) {
+void Client::Link::on_sent() {
+  owner_.await_response();
+  if (held() > 0 && has_sent_all()) on_data({});
+}
+
+/// `flaw` is why its body cannot be used, if it cannot.
+bool Client::Link::take(const io::Cut& cut, std::string flaw) {
   if (cut.kind == io::Cut::Kind::filler) return true;
   if (owner_.link_ == nullptr) return false;
   const Head& head = responses_.head();
   const bool is_unfit = cut.kind == io::Cut::Kind::unfit;
+  if (is_unfit) flaw = responses_.fault().why;
   if (!is_unfit && head.status / 100 == 1) return true;
-  // One that answers before it has the whole request will not read the rest.
-  is_spent_ = is_unfit || !head.keeps_alive || socket().outgoing().unsent() > 0;
+  // A receiver may accept a request by its head, and go on reading. One that refuses will not.
+  const bool is_accepted = responses_.has_head() && head.status / 100 == 2;
+  if (is_accepted && !has_sent_all() && !is_unfit) return false;
+  is_spent_ = is_unfit || !head.keeps_alive || !has_sent_all();
   if (is_unfit) owner_.output_.wire().broken_frames.add();
-  if (is_unfit && !responses_.has_head()) {
-    failure_ = text::join("cannot read the response of ", peer(), ", as ", responses_.fault().why);
+  if (!responses_.has_head() || (is_accepted && !has_sent_all())) {
+    failure_ = text::join("cannot read the response of ", peer(), ", as ", flaw);
     return false;
   }
   has_been_answered_ = true;
   owner_.link_ = nullptr;  // Routes may run from here on, and their requests must wait.
-  if (is_unfit && owner_.wants_responses_ && head.status / 100 == 2) {
-    // Asking again would only bring the same response, and hold up the queue for ever.
-    owner_.output_.reject(
-        {.message = std::exchange(owner_.request_, {}),
-         .cause =
-             text::join("the receiver has had this request, but the response cannot be read, as ",
-                        responses_.fault().why)});
-    owner_.endpoint_->on_progress();
-  } else {
-    owner_.settle(head, cut.content);
-  }
+  if (const auto coding = head.other_than("Content-Encoding", "identity"))
+    flaw = "its Content-Encoding is " + text::quote(*coding);
+  owner_.settle(head, cut.content, flaw);
   return !is_unfit;
 }
 
 void Client::Link::on_end(int error) {
   const auto body =
       error == 0 && owner_.request_ ? responses_.body_at_end(reader().rest()) : std::nullopt;
-  if (body) take({io::Cut::Kind::frame, 0, *body});
+  if (body) {
+    take({io::Cut::Kind::frame, 0, *body},
+         socket().is_cut_short() ? "it has no length, and TLS was not closed properly after it"
+                                 : "");
+  }
+  if (owner_.request_ && held() > 0 && !has_sent_all())
+    return hang_up(peer() + " answered and closed the connection before it had the whole request");
   // In TLS 1.3 a server refuses a client's certificate only after the handshake.
   if (error == EPROTO) return hang_up(tcp::tls_failure(peer(), socket().describe(error)));
   // A server may close a connection that has been idle just as a request sets out.

@@ -17,7 +17,7 @@ namespace segue::http {
 /// Sends one request at a time over one connection, and acts on the status of its response.
 class Client final : public OutputDriver {
  public:
-  Client(Output& output, Mode mode, Requests requests, tcp::Options options);
+  Client(Output& output, Mode mode, const ClientOptions& own, tcp::Options options);
 
   void start() override;
   void stop() override;
@@ -38,9 +38,12 @@ class Client final : public OutputDriver {
 
    private:
     void on_data(std::string_view bytes) override;
-    void on_sent() override { owner_.await_response(); }
+    void on_sent() override;
     void on_end(int error) override;
-    bool take(const io::Cut& cut);
+    bool take(const io::Cut& cut, std::string flaw = {});
+    [[nodiscard]] bool has_sent_all() const noexcept {
+      return socket().outgoing().sent() >= owner_.request_end_;
+    }
 
     Client& owner_;
     Reader responses_;
@@ -50,7 +53,7 @@ class Client final : public OutputDriver {
   };
 
   void await_response();
-  void settle(const Head& head, std::string_view body);
+  void settle(const Head& head, std::string_view body, const std::string& flaw);
   void on_refusal(const Head& head, std::string_view body);
   void put_back();
 
@@ -59,8 +62,10 @@ class Client final : public OutputDriver {
   const bool wants_responses_;
   const tcp::Options options_;
   const Key status_key_{status};
+  const std::vector<int> also_retried_;
   Requests requests_;
-  Message request_;  // Until it has had its response.
+  Message request_;                // Until it has had its response.
+  std::uint64_t request_end_ = 0;  // In the stream.
   std::unordered_map<MessageId, std::int64_t> refusals_;
   Timer response_timer_;
   Timer hold_timer_;  // Nothing is sent while it is set.

@@ -23,8 +23,7 @@ void check_shared(const Options& options, const Requirements& require) {
   require(token.empty() || username.empty(), "token", "cannot go with username");
   require(is_one_line(token) && text::trim(token) == token, "token",
           "has a line end, or a blank at one end");
-  require(username.empty() == password.empty(), username.empty() ? "password" : "username",
-          "needs the other of username and password");
+  require.both_or_neither("username", username, "password", password);
   require(username.find(':') == std::string::npos, "username", "may not have a colon");
   require(is_one_line(options.content_type), "content_type", "has a control character");
   require(options.max_body > 0 && options.max_body <= max_message_bytes, "max_body",
@@ -62,6 +61,13 @@ Drivers make_server(ServerOptions options, Mode mode) {
           "methods", R"(must name some, such as "POST", and not HEAD)");
   require(std::ranges::all_of(options.headers, is_token), "headers",
           "must be the names of headers");
+  const auto is_secret = [](const std::string& name) {
+    return text::lower(name) == "authorization";
+  };
+  require(authorization(options.credentials).empty() ||
+              std::ranges::none_of(options.headers, is_secret),
+          "headers",
+          "may not have Authorization, as that would keep this point's secret with every message");
   require(options.request_timeout.count() > 0, "request_timeout", "must be longer than zero");
 
   add_identity(drivers.identity,
@@ -111,6 +117,9 @@ Drivers make_client(ClientOptions options, Mode mode) {
   check_headers(options, require);
   require(mode == Mode::output || mode == Mode::out_in, "mode",
           "must be output or out-in for an http-client");
+  require(
+      std::ranges::all_of(options.also_retry, [](int code) { return code >= 300 && code < 600; }),
+      "also_retry", "must be statuses from 300 to 599");
   require(url.is_secure || !options.tls, "tls", "needs a url that begins with https://");
   require(is_token(options.method) && options.method != "HEAD" && options.method != "CONNECT",
           "method", R"(must be one such as "POST", and not HEAD or CONNECT)");
@@ -120,9 +129,10 @@ Drivers make_client(ClientOptions options, Mode mode) {
   add_identity(drivers.identity, {options.url, options.method, authorization(options.credentials),
                                   options.content_type});
   for (const auto& [name, value] : options.headers) add_identity(drivers.identity, {name, value});
+  for (const int code : options.also_retry) drivers.identity += " " + std::to_string(code);
   drivers.make_output = [=](Output& output, InputDriver* /*input*/) {
     return Spread::make(options.connections, options.order_key, [&] {
-      return std::make_unique<Client>(output, mode, Requests(options), connection);
+      return std::make_unique<Client>(output, mode, options, connection);
     });
   };
   return drivers;

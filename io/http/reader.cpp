@@ -18,20 +18,19 @@ std::string_view view_of(beast::string_view text) noexcept { return {text.data()
 
 }  // namespace
 
-void Head::add(std::string_view name, std::string_view value) {
-  if (count_ == fields_.size()) fields_.emplace_back();
-  fields_[count_].name = name;
-  fields_[count_++].value = value;
-}
-
-bool Head::Field::is(std::string_view other) const noexcept {
-  return name.size() == other.size() && text::equal_but_for_case(name, other);
-}
-
 std::string_view Head::operator[](std::string_view name) const noexcept {
   std::string_view last;
   each(name, [&last](std::string_view value) { last = value; });
   return last;
+}
+
+std::optional<std::string_view> Head::other_than(std::string_view name,
+                                                 std::string_view usual) const noexcept {
+  std::optional<std::string_view> other;
+  each(name, [&](std::string_view value) {
+    if (!text::equal_but_for_case(value, usual)) other = value;
+  });
+  return other;
 }
 
 /// It is shown heads and chunks only. Any other body is used where it lies.
@@ -62,7 +61,8 @@ class Reader::Parser final : public beast::http::basic_parser<IsRequest> {
     if (!reader_.has_head()) reader_.head_.add(view_of(name), view_of(value));
   }
   std::size_t on_chunk_body_impl(std::uint64_t /*left*/, Text piece, Error& /*error*/) override {
-    reader_.chunks_ += view_of(piece);
+    reader_.chunked_size_ += piece.size();
+    if (reader_.keeps_chunks_) reader_.chunks_ += view_of(piece);
     return piece.size();
   }
 
@@ -87,20 +87,42 @@ Reader::Reader(Reads reads, std::size_t max_body)
 
 Reader::~Reader() = default;
 
+// Chunks that come over time are only counted, and gathered at the end, so that an unfinished body
+// takes no memory beside the bytes that the caller holds and accounts for.
 io::Cut Reader::cut(std::string_view bytes, std::size_t searched) {
-  auto& [request, response] = *parsers_;
   if (searched == 0) {
-    parsed_ = head_size_ = 0;
-    head_.clear();
-    release();
+    begin();
     // Some clients end a body with a line end that they do not count.
     if (const std::size_t blank = bytes.find_first_not_of("\r\n"); blank > 0) {
       return {Kind::filler, std::min(blank, bytes.size())};
     }
-    reads_ == Reads::requests ? void(request.emplace(*this)) : void(response.emplace(*this));
   }
-  if (request) return go_on(*request, bytes);
-  return response ? go_on(*response, bytes) : io::Cut();
+  const io::Cut cut = go_on(bytes);
+  if (cut.kind != Kind::frame) {
+    keeps_chunks_ = false;
+    release();
+  } else if (chunks_.size() < chunked_size_) {
+    begin();
+    return go_on(bytes);
+  }
+  return cut;
+}
+
+void Reader::begin() {
+  parsed_ = head_size_ = chunked_size_ = 0;
+  keeps_chunks_ = true;
+  head_.clear();
+  release();
+  if (reads_ == Reads::requests) {
+    parsers_->request.emplace(*this);
+  } else {
+    parsers_->response.emplace(*this);
+  }
+}
+
+io::Cut Reader::go_on(std::string_view bytes) {
+  return reads_ == Reads::requests ? go_on(parsers_->request.value(), bytes)
+                                   : go_on(parsers_->response.value(), bytes);
 }
 
 template <class AnyParser>
@@ -114,17 +136,23 @@ io::Cut Reader::go_on(AnyParser& parser, std::string_view bytes) {
       return fail(431, "its header is larger than " + text::size(max_head));
     }
     if (needs_more) break;
+    if (error && bytes.starts_with("\x16\x03"))
+      return fail(400, "it is TLS, and this point is without");
     if (error) return fail(400, "it is not HTTP/1.1 (" + error.message() + ")");
     if (has_head()) continue;
     head_size_ = parsed_;
     head_.keeps_alive = parser.keep_alive();
-    if (!is_plain()) return {Kind::unfit};
+    head_.has_length = !head_["Transfer-Encoding"].empty() || parser.content_length();
+    // Beast takes a request in any other coding for one without a body.
+    if (const auto coding = head_.other_than("Transfer-Encoding", "chunked"))
+      return fail(501, "its Transfer-Encoding is " + text::quote(*coding));
+    if (head_.is_old && parser.chunked()) return fail(400, "HTTP/1.0 has no chunks");
   }
   if (!has_head()) return {};
   if (parser.chunked()) {
     // The second limit is for chunks that have little but headers.
     const std::size_t taken = parser.is_done() ? parsed_ : bytes.size();
-    if (chunks_.size() > max_body_ || taken > (2 * max_body_) + (2 * max_head))
+    if (chunked_size_ > max_body_ || taken > (2 * max_body_) + (2 * max_head))
       return fail_for_size();
     return parser.is_done() ? io::Cut{Kind::frame, parsed_, chunks_} : io::Cut();
   }
@@ -135,16 +163,6 @@ io::Cut Reader::go_on(AnyParser& parser, std::string_view bytes) {
   return {Kind::frame, head_size_ + size, rest.substr(0, size)};
 }
 
-// Beast takes a request in any other coding for one without a body.
-bool Reader::is_plain() {
-  fault_.status = 0;
-  head_.each("Transfer-Encoding", [this](std::string_view coding) {
-    if (!text::equal_but_for_case(coding, "chunked"))
-      fail(501, "its Transfer-Encoding is " + text::quote(coding));
-  });
-  return fault_.status == 0;
-}
-
 std::optional<std::string_view> Reader::body_at_end(std::string_view bytes) const noexcept {
   const auto& response = parsers_->response;
   if (!has_head() || bytes.size() < head_size_ || !response || !response->need_eof())
@@ -152,8 +170,8 @@ std::optional<std::string_view> Reader::body_at_end(std::string_view bytes) cons
   return bytes.substr(head_size_);
 }
 
-io::Cut Reader::fail(unsigned status, std::string why) {
-  fault_ = {status, std::move(why)};
+io::Cut Reader::fail(unsigned code, std::string why) {
+  fault_ = {code, std::move(why)};
   return {Kind::unfit};
 }
 

@@ -6,7 +6,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include <segue/text.hpp>
 
 #include "io/framing/framer.hpp"
 
@@ -15,36 +16,40 @@ namespace segue::http {
 /// What stands before a body. Its strings are used again for the next, to spare allocations.
 class Head {
  public:
-  void clear() noexcept { count_ = 0; }
-  void add(std::string_view name, std::string_view value);
+  void clear() noexcept { fields_.clear(); }
+  void add(std::string_view name, std::string_view value) {
+    fields_.append(name).append(1, ':').append(value).append(1, '\n');
+  }
 
   /// Calls `visit` with each value of a field.
   template <class Visit>
   void each(std::string_view name, Visit visit) const {
-    for (std::size_t index = 0; index < count_; ++index) {
-      if (fields_[index].is(name)) visit(std::string_view(fields_[index].value));
+    for (std::string_view rest = fields_; !rest.empty();) {
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      rest.remove_prefix(line.size() + 1);
+      if (line.size() > name.size() && line[name.size()] == ':' &&
+          text::equal_but_for_case(line.substr(0, name.size()), name)) {
+        visit(line.substr(name.size() + 1));
+      }
     }
   }
 
   /// The last value, or an empty one.
   [[nodiscard]] std::string_view operator[](std::string_view name) const noexcept;
 
+  /// Any value of a field that is not the usual one.
+  [[nodiscard]] std::optional<std::string_view> other_than(std::string_view name,
+                                                           std::string_view usual) const noexcept;
+
   std::string method;
   std::string target;
   unsigned status = 0;
   bool is_old = false;  ///< HTTP/1.0.
   bool keeps_alive = false;
+  bool has_length = false;  ///< Or chunks.
 
  private:
-  struct Field {
-    std::string name;
-    std::string value;
-
-    [[nodiscard]] bool is(std::string_view other) const noexcept;
-  };
-
-  std::vector<Field> fields_;
-  std::size_t count_ = 0;
+  std::string fields_;  // A line each, without blanks.
 };
 
 /// Why a request or a response cannot be taken, with the status that says so to a client.
@@ -85,10 +90,11 @@ class Reader {
   class Parser;
   struct Parsers;
 
+  void begin();
+  io::Cut go_on(std::string_view bytes);
   template <class AnyParser>
   io::Cut go_on(AnyParser& parser, std::string_view bytes);
-  bool is_plain();
-  io::Cut fail(unsigned status, std::string why);
+  io::Cut fail(unsigned code, std::string why);
   io::Cut fail_for_size();
 
   const Reads reads_;
@@ -97,7 +103,9 @@ class Reader {
   std::size_t parsed_ = 0;
   std::size_t head_size_ = 0;
   Head head_;
+  std::size_t chunked_size_ = 0;
   std::string chunks_;
+  bool keeps_chunks_ = true;
   Fault fault_;
 };
 

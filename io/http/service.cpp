@@ -25,6 +25,11 @@ std::pair<std::string_view, std::string_view> split_target(std::string_view targ
   return {before, target.substr(std::min(mark + 1, target.size()))};
 }
 
+bool is_within(std::string_view asked, std::string_view own) noexcept {
+  return asked.starts_with(own) &&
+         (own.ends_with('/') || asked.size() == own.size() || asked[own.size()] == '/');
+}
+
 /// What the connections of a server share.
 class Service {
  public:
@@ -42,17 +47,16 @@ class Service {
   [[nodiscard]] Fault judge(const Head& head) const {
     if (!is_authorised(head["Authorization"])) return {401, "its credentials are missing or wrong"};
     const std::string_view asked = split_target(head.target).first;
-    const std::string_view own = options_.path;
-    if (!asked.starts_with(own) ||
-        !(own.ends_with('/') || asked.size() == own.size() || asked[own.size()] == '/')) {
-      return {404, "there is nothing at " + text::quote(asked)};
-    }
+    if (!is_within(asked, options_.path)) return {404, "there is nothing at " + text::quote(asked)};
     if (std::ranges::count(options_.methods, head.method) == 0) {
       return {405, text::join("its method is ", text::quote(head.method), ", not ", methods_)};
     }
-    const std::string_view coding = head["Content-Encoding"];
-    if (coding.empty() || text::equal_but_for_case(coding, "identity")) return {};
-    return {415, "its Content-Encoding is " + text::quote(coding)};
+    // Whatever body follows would be taken for the next request, after a 200 for this one.
+    if (!head.has_length &&
+        (head.method == "POST" || head.method == "PUT" || head.method == "PATCH"))
+      return {411, "it has no Content-Length"};
+    const auto coding = head.other_than("Content-Encoding", "identity");
+    return coding ? Fault{415, "its Content-Encoding is " + text::quote(*coding)} : Fault();
   }
 
   [[nodiscard]] Message make_message(const Head& head, std::string_view body) const {

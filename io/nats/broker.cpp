@@ -39,10 +39,12 @@ void expect(natsStatus status, std::string_view what) {
   if (status == NATS_OK) return;
   natsStatus last = NATS_OK;
   const char* detail = nats_GetLastError(&last);
-  std::string_view why = last == status && detail != nullptr ? detail : natsStatus_GetText(status);
+  std::string_view why = last == status && detail != nullptr ? detail : "";
   if (const std::size_t end = why.find("): ");
       why.starts_with('(') && end != std::string_view::npos)
     why.remove_prefix(end + 3);
+  if (text::trim(why).empty())
+    why = status == NATS_TIMEOUT ? "no answer came within the timeout" : natsStatus_GetText(status);
   throw std::runtime_error(text::join("cannot ", what, ": ", text::printable(why)));
 }
 
@@ -108,7 +110,7 @@ natsStatus Broker::next_answer(Parcel& answer, std::int64_t within_ms) const noe
 void Broker::find_stream(const Options& options) const {
   const std::string name = "the stream " + text::quote(options.stream);
   jsStreamInfo* info = nullptr;
-  jsErrCode code{};
+  jsErrCode code = no_code;
   const natsStatus status =
       js_GetStreamInfo(&info, jetstream(), options.stream.c_str(), nullptr, &code);
   jsStreamInfo_Destroy(info);
@@ -140,6 +142,10 @@ std::string Broker::address() const {
 const char* header_of(natsMsg& parcel, const char* name) noexcept {
   const char* value = nullptr;
   return natsMsgHeader_Get(&parcel, name, &value) == NATS_OK ? value : nullptr;
+}
+
+std::string consumer_of(const Options& options, std::size_t partition) {
+  return options.partitions > 1 ? text::join(options.consumer, "-", partition) : options.consumer;
 }
 
 std::string subject_of(const Options& options, std::size_t partition) {

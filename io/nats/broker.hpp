@@ -2,6 +2,7 @@
 
 #include <nats/nats.h>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -26,6 +27,9 @@ using Subscription = Owned<natsSubscription, natsSubscription_Destroy>;
 inline std::string_view body_of(const natsMsg& parcel) noexcept {
   return {natsMsg_GetData(&parcel), static_cast<std::size_t>(natsMsg_GetDataLength(&parcel))};
 }
+
+/// What the library leaves a code at unless the broker names one.
+inline const auto no_code = std::bit_cast<jsErrCode>(0);
 
 /// Throws `std::runtime_error` for a failure, as "cannot", `what`, and the library's reason.
 void expect(natsStatus status, std::string_view what);
@@ -66,6 +70,7 @@ class Broker {
 /// Null if it has none of that name.
 const char* header_of(natsMsg& parcel, const char* name) noexcept;
 
+std::string consumer_of(const Options& options, std::size_t partition);
 std::string subject_of(const Options& options, std::size_t partition);
 
 }  // namespace segue::nats

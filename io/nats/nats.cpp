@@ -20,13 +20,21 @@ namespace {
 /// An input has a connection and a few threads for each.
 constexpr std::size_t most_partitions = 64;
 
+std::vector<std::size_t> partitions_taken(const Options& options) {
+  std::vector<std::size_t> taken;
+  for (std::size_t partition = 0; partition < std::min(options.partitions, most_partitions);
+       ++partition) {
+    if (options.take.empty() || std::ranges::count(options.take, static_cast<int>(partition)) > 0)
+      taken.push_back(partition);
+  }
+  return taken;
+}
+
 class Taps final : public InputDriver {
  public:
   Taps(Input& input, const Options& options) {
-    for (std::size_t partition = 0; partition < options.partitions; ++partition) {
-      if (options.take.empty() || std::ranges::count(options.take, static_cast<int>(partition)) > 0)
-        taps_.emplace_back(input, options, partition);
-    }
+    for (const std::size_t partition : partitions_taken(options))
+      taps_.emplace_back(input, options, partition);
   }
 
   void start() override { std::ranges::for_each(taps_, &Tap::start); }
@@ -65,9 +73,7 @@ void check_connection(const Options& options, const Requirements& require) {
                         !options.credentials.empty()};
   require(std::ranges::count(ways, true) <= 1, ways[0] ? "token" : "username",
           "cannot go with another way to log in");
-  require(options.username.empty() == options.password.empty(),
-          options.username.empty() ? "password" : "username",
-          "needs the other of username and password");
+  require.both_or_neither("username", options.username, "password", options.password);
   std::error_code missing;
   require(options.credentials.empty() || is_regular_file(options.credentials, missing),
           "credentials", "is not a file");
@@ -130,6 +136,10 @@ Drivers make_drivers(const Options& options, Mode mode) {
       .identity = identity_of(options)};
   check_connection(options, Requirements(drivers.problems));
   check_stream(options, mode, Requirements(drivers.problems));
+  for (const std::size_t partition : partitions_taken(options)) {
+    drivers.sources.push_back(text::join("the consumer ", consumer_of(options, partition), " of ",
+                                         options.stream, " at ", drivers.address));
+  }
   if (options.tls) {
     const auto security = tls::client(*options.tls);
     std::ranges::copy(security->problems, std::back_inserter(drivers.problems));

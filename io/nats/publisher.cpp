@@ -118,7 +118,7 @@ class Publisher final : public io::Carrier {
   }
 
   void send_alone(const Letter& letter) {
-    jsErrCode code{};
+    jsErrCode code = no_code;
     jsPubAck* answer = nullptr;
     const natsStatus status =
         js_PublishMsg(&answer, broker_->jetstream(), wrap(letter, nullptr).get(), nullptr, &code);

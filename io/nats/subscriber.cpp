@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -30,13 +31,16 @@ constexpr std::chrono::milliseconds longest_silence = longest_wait + 200ms;
 Subscriber::Subscriber(Options options, std::size_t partition)
     : options_(std::move(options)),
       subject_(subject_of(options_, partition)),
-      consumer_(options_.partitions > 1 ? text::join(options_.consumer, "-", partition)
-                                        : options_.consumer) {}
+      consumer_(consumer_of(options_, partition)) {}
 
 Haul Subscriber::fetch(Patience patience) try {
-  if (!broker_) connect();
   Haul haul;
-  next_turn_ ? follow(haul, patience) : catch_up(haul);
+  if (!broker_) haul.warning = connect();
+  if (next_turn_) {
+    follow(haul, patience);
+  } else {
+    catch_up(haul);
+  }
   haul.peer = broker_->address();
   return haul;
 } catch (const std::exception&) {
@@ -65,27 +69,57 @@ void Subscriber::disconnect() noexcept {
   broker_.reset();
 }
 
-void Subscriber::connect() {
+std::string Subscriber::connect() {
   broker_.emplace(options_, Broker::Writes::at_once);
   Info info = look_up();
   if (!info) info = create();
   const jsConsumerConfig& config = *info->Config;
   const std::string name = "the consumer " + text::quote(consumer_);
-  if (config.AckPolicy != js_AckAll || config.MaxDeliver > 0 || config.DeliverSubject != nullptr) {
-    throw std::runtime_error(
-        name + " exists, but is not a pull consumer with the ack policy all and no max_deliver");
+  if (config.AckPolicy != js_AckAll || config.MaxDeliver > 0 || config.HeadersOnly ||
+      config.DeliverSubject != nullptr) {
+    throw std::runtime_error(name +
+                             " exists, but is not a pull consumer of whole messages, with the ack "
+                             "policy all and no max_deliver");
   }
   if (config.FilterSubject == nullptr || config.FilterSubject != subject_) {
     throw std::runtime_error(name + " exists for another subject than " + text::quote(subject_));
   }
   ack_wait_ = std::chrono::nanoseconds(config.AckWait);
   lose_track();
+  return inspect_stream(info->Delivered.Stream);
+}
+
+std::string Subscriber::inspect_stream(std::uint64_t delivered) const {
+  const std::string all = options_.subject + ".*";
+  jsOptions settings;
+  jsOptions_Init(&settings);
+  if (options_.partitions > 1) settings.Stream.Info.SubjectsFilter = all.c_str();
+  jsStreamInfo* info = nullptr;
+  expect(js_GetStreamInfo(&info, broker_->jetstream(), options_.stream.c_str(), &settings, nullptr),
+         "look up the stream");
+  const Owned<jsStreamInfo, jsStreamInfo_Destroy> owned(info);
+  if (delivered > 0 && info->State.FirstSeq > delivered + 1) {
+    return text::join("the stream has dropped its messages ", delivered + 1, " to ",
+                      info->State.FirstSeq - 1, " before the consumer ", text::quote(consumer_),
+                      " came to them, so any for ", text::quote(subject_), " are lost");
+  }
+  const jsStreamStateSubjects* used = info->State.Subjects;
+  for (int index = 0; used != nullptr && index < used->Count; ++index) {
+    const std::string_view word =
+        std::string_view(used->List[index].Subject).substr(all.size() - 1);
+    std::size_t partition = 0;
+    std::from_chars(word.begin(), word.end(), partition);
+    if (partition >= options_.partitions)
+      return text::join("the stream has messages for partition ", partition, ", but partitions is ",
+                        options_.partitions, " here");
+  }
+  return "";
 }
 
 /// Null if there is none.
 Subscriber::Info Subscriber::look_up() const {
   jsConsumerInfo* info = nullptr;
-  jsErrCode code{};
+  jsErrCode code = no_code;
   const natsStatus status = js_GetConsumerInfo(&info, broker_->jetstream(), options_.stream.c_str(),
                                                consumer_.c_str(), nullptr, &code);
   if (code != JSConsumerNotFoundErr)
@@ -105,7 +139,7 @@ Subscriber::Info Subscriber::create() const {
   jsConsumerInfo* info = nullptr;
   expect(js_AddConsumer(&info, broker_->jetstream(), options_.stream.c_str(), &config, nullptr,
                         nullptr),
-         "create the consumer " + text::quote(consumer_));
+         "create the consumer " + text::quote(consumer_) + " for " + text::quote(subject_));
   return Info(info);
 }
 
@@ -137,9 +171,15 @@ std::deque<Delivery> Subscriber::collect() {
       if (deliveries.empty() && next_turn_) lose_track();
       break;
     }
+    if (status == NATS_NO_RESPONDERS) {
+      throw std::runtime_error(
+          "cannot fetch: the consumer is gone or has no leader, or its next message is an empty "
+          "one with the header Status: 503");
+    }
     expect(status, "fetch");
     if (natsMsg_GetReply(parcel.get()) != nullptr) {
-      if (deliveries.emplace_back(unwrap(std::move(parcel))).left == 0) break;
+      const Delivery& delivery = deliveries.emplace_back(unwrap(std::move(parcel)));
+      if (delivery.left == 0 && delivery.is_first) break;
     } else if (natsMsg_GetSubject(parcel.get()) == broker_->inbox() + std::to_string(requests_)) {
       expect_plain_end(*parcel);
       break;
@@ -161,7 +201,7 @@ Delivery Subscriber::unwrap(Parcel parcel) {
   jsMsgMetaData* facts = nullptr;
   expect(natsMsg_GetMetaData(&facts, parcel.get()), "read a delivery");
   Delivery delivery{std::move(parcel), facts->Sequence.Consumer, facts->Sequence.Stream,
-                    facts->Timestamp, facts->NumPending};
+                    facts->Timestamp,  facts->NumPending,        facts->NumDelivered == 1};
   jsMsgMetaData_Destroy(facts);
   try {
     if (const char* papers = header_of(*delivery.parcel, papers_header))
@@ -179,16 +219,21 @@ void Subscriber::follow(Haul& haul, Patience patience) {
   ask(most_in_a_haul, patience);
   for (Delivery& delivery : collect()) {
     haul.has_more = delivery.left > 0;
-    if (next_turn_ == delivery.turn) {
+    const bool is_late_repeat = next_turn_ > delivery.turn && delivery.sequence <= reached_;
+    if (next_turn_ == delivery.turn || is_late_repeat) {
       next_turn_ = delivery.turn + 1;
+      reached_ = std::max(reached_, delivery.sequence);
       haul.deliveries.push_back(std::move(delivery));
     } else {
-      if (!std::exchange(haul.has_seen_gap, true)) lose_track();
+      lose_track();
+      haul.warning = "some deliveries of the consumer " + text::quote(consumer_) +
+                     " did not come here. Unless a broker has just failed, another input is "
+                     "reading it too, and order is not kept between the two";
       hold(std::move(delivery));
     }
   }
-  if (haul.has_more && next_turn_)
-    ask(most_in_a_haul, Patience::none);  // So that the broker is never idle.
+  // So that the broker is never idle.
+  if (haul.has_more && next_turn_) ask(most_in_a_haul, Patience::none);
 }
 
 void Subscriber::hold(Delivery&& delivery) {
@@ -213,6 +258,7 @@ void Subscriber::catch_up(Haul& haul) {
     for (auto& [sequence, delivery] : std::exchange(held_, {}))
       haul.deliveries.push_back(std::move(delivery));
     next_turn_ = info->Delivered.Consumer + 1;
+    reached_ = info->Delivered.Stream;
     return;
   }
   std::deque<Delivery> repeats;

@@ -18,6 +18,7 @@ struct Delivery {
   std::uint64_t sequence = 0;  ///< In the stream.
   std::int64_t stored_ns = 0;
   std::uint64_t left = 0;  ///< Messages that were waiting behind it.
+  bool is_first = true;
   Papers papers{};
   std::string flaw{};  ///< Why its papers cannot be read.
 };
@@ -26,7 +27,7 @@ struct Haul {
   std::deque<Delivery> deliveries;  ///< In the stream's order, but for any that came before.
   std::string peer;
   bool has_more = false;
-  bool has_seen_gap = false;
+  std::string warning;
 };
 
 /// Reads one partition through a durable consumer, for a sideline alone.
@@ -48,13 +49,14 @@ class Subscriber {
   void acknowledge(const Delivery& delivery);
 
   void disconnect() noexcept;
-  [[nodiscard]] const std::string& consumer() const noexcept { return consumer_; }
 
  private:
   using Info = Owned<jsConsumerInfo, jsConsumerInfo_Destroy>;
   using Moment = std::chrono::steady_clock::time_point;
 
-  void connect();
+  /// Returns any warning.
+  std::string connect();
+  [[nodiscard]] std::string inspect_stream(std::uint64_t delivered) const;
   [[nodiscard]] Info look_up() const;
   [[nodiscard]] Info create() const;
   void ask(std::int64_t most, Patience patience);
@@ -77,6 +79,7 @@ class Subscriber {
   std::int64_t asked_ = 0;  // For so many, which are yet to be collected.
   std::chrono::nanoseconds ack_wait_{};
   std::optional<std::uint64_t> next_turn_;  // None after a gap.
+  std::uint64_t reached_ = 0;               // No sequence up to this is missing.
   std::map<std::uint64_t, Delivery> held_;  // Since the gap, by sequence.
   Moment repeats_due_;
 };

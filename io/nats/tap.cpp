@@ -34,6 +34,7 @@ void Tap::stop() {
 
 void Tap::close() {
   timer_.cancel();
+  sideline_.run([subscriber = subscriber_] { subscriber->disconnect(); }, {});
   sideline_.disown();
 }
 
@@ -65,13 +66,8 @@ void Tap::on_fetched(Haul& haul, const std::string& failure) {
   if (std::exchange(is_stale_, false)) return go_on();
   if (!failure.empty()) return line_.on_failure(failure, timer_);
   line_.on_success(haul.peer);
-  if (haul.has_seen_gap && gap_warning_.try_begin(input_.worker().clock())) {
-    input_.report(
-        Severity::warning,
-        text::join("some deliveries of the consumer ", text::quote(subscriber_->consumer()),
-                   " did not come here. Unless a broker has just failed, another input is reading "
-                   "it too, and order is not kept between the two"));
-  }
+  if (!haul.warning.empty() && warnings_.try_begin(input_.worker().clock()))
+    input_.report(Severity::warning, haul.warning);
   may_fetch_ahead_ = haul.has_more;
   unadmitted_ = std::move(haul.deliveries);
   resume();
@@ -121,7 +117,11 @@ void Tap::on_flushed(std::uint64_t count) {
       [subscriber = subscriber_, safe = std::move(safe)] {
         subscriber->acknowledge(*std::ranges::max_element(*safe, {}, &Delivery::sequence));
       },
-      [this](const std::string& /*failure*/) { --acknowledgements_; });
+      [this](const std::string& failure) {
+        --acknowledgements_;
+        if (!failure.empty() && !input_.is_running())
+          input_.report(Severity::warning, failure + "; some messages may come again");
+      });
   go_on();
 }
 

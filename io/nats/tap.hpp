@@ -44,7 +44,7 @@ class Tap final : private Source {
   bool may_fetch_ahead_ = false;
   bool is_stale_ = false;  // The fetch under way was asked for before a stop.
   bool must_disconnect_ = false;
-  QuietPeriod gap_warning_{std::chrono::minutes(1)};
+  QuietPeriod warnings_{std::chrono::minutes(1)};
   io::Line line_;
   Timer timer_;
   io::Sideline sideline_;

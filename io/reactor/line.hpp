@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,13 +20,13 @@ class Line {
 
   void open() noexcept {
     outage_.end();
-    is_untried_ = true;
+    state_ = State::untried;
   }
   void close() { set_peer(""); }
 
   /// `peer` is empty where there are no connections.
   void on_success(const std::string& peer) {
-    is_untried_ = false;
+    state_ = State::working;
     if (!peer.empty() && peer != peer_) point_.report(Severity::info, "connected to " + peer);
     if (outage_.end()) point_.report(Severity::info, "messages flow again");
     set_peer(peer);
@@ -33,18 +34,21 @@ class Line {
 
   /// As `Outage::retry`.
   void on_failure(const std::string& why, Timer& timer) {
-    is_untried_ = false;
+    state_ = State::failing;
     close();
     outage_.retry(why, timer);
   }
 
-  [[nodiscard]] bool is_untried() const noexcept { return is_untried_; }
+  [[nodiscard]] bool is_untried() const noexcept { return state_ == State::untried; }
+  [[nodiscard]] bool works() const noexcept { return state_ == State::working; }
   void add_to(std::vector<ConnectionStatus>& all) const {
     const Clock& clock = point_.worker().clock();
     if (!peer_.empty()) all.push_back({peer_, clock.duration(clock.last() - since_)});
   }
 
  private:
+  enum class State : std::uint8_t { untried, working, failing };
+
   void set_peer(const std::string& peer) {
     if (peer == peer_) return;
     if (peer.empty()) point_.wire().connections.subtract();
@@ -56,7 +60,7 @@ class Line {
   Outage outage_;
   std::string peer_;
   Ticks since_ = 0;
-  bool is_untried_ = false;
+  State state_ = State::failing;
 };
 
 }  // namespace segue::io

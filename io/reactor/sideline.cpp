@@ -14,51 +14,45 @@
 namespace segue::io {
 
 struct Sideline::Shared {
-  static constexpr std::chrono::seconds patience{1};
-
   void serve() {
-    std::unique_lock lock(mutex);
     for (;;) {
+      std::unique_lock lock(mutex);
       changed.wait(lock, [this] { return is_over || !jobs.empty(); });
-      if (is_over) break;
+      if (jobs.empty()) return;
       std::function<void()> job = std::move(jobs.front());
       jobs.pop_front();
       lock.unlock();
-      std::exchange(job, nullptr)();
-      lock.lock();
+      job();
     }
-    has_ended = true;
-    changed.notify_all();
   }
 
   std::mutex mutex;
   std::condition_variable changed;
   std::deque<std::function<void()>> jobs;
   bool is_over = false;
-  bool has_ended = false;
-  std::thread thread;
 };
 
 Sideline::Sideline(Worker& worker) : worker_(worker), shared_(std::make_shared<Shared>()) {}
 
 Sideline::~Sideline() {
-  if (!shared_->thread.joinable()) return;
-  std::unique_lock lock(shared_->mutex);
+  if (!end_.valid()) return;
+  worker_.commons().stragglers.add(std::move(end_));
+  const std::scoped_lock lock(shared_->mutex);
   shared_->is_over = true;
   shared_->changed.notify_all();
-  const bool has_ended =
-      shared_->changed.wait_for(lock, Shared::patience, [this] { return shared_->has_ended; });
-  lock.unlock();
-  has_ended ? shared_->thread.join() : shared_->thread.detach();
 }
 
 void Sideline::run(std::function<void()> job, std::function<void(const std::string&)> then) {
-  if (!shared_->thread.joinable()) {
-    shared_->thread = std::thread([shared = shared_, cpus = worker_.commons().unpinned_cpus] {
+  if (!end_.valid()) {
+    std::promise<void> end;
+    end_ = end.get_future();
+    std::thread([shared = shared_, end = std::move(end),
+                 cpus = worker_.commons().unpinned_cpus]() mutable {
+      end.set_value_at_thread_exit();
       pthread_setname_np(pthread_self(), "segue-sideline");
       run_on(cpus);
       shared->serve();
-    });
+    }).detach();
   }
   const std::scoped_lock lock(shared_->mutex);
   shared_->jobs.emplace_back([job = std::move(job), then = std::move(then),

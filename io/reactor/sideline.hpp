@@ -1,7 +1,7 @@
 #pragma once
 
-#include <exception>
 #include <functional>
+#include <future>
 #include <memory>
 #include <string>
 
@@ -16,7 +16,7 @@ class Sideline {
   Sideline(const Sideline&) = delete;
   Sideline& operator=(const Sideline&) = delete;
 
-  /// Does not wait long for a job that hangs, as on a share whose server has gone. So a job must
+  /// Does not wait for the jobs, which may hang, as on a share whose server has gone. So a job must
   /// own all that it uses.
   ~Sideline();
 
@@ -31,6 +31,7 @@ class Sideline {
 
   Worker& worker_;
   std::shared_ptr<Shared> shared_;
+  std::future<void> end_;  // Of the thread, once there is one.
   std::shared_ptr<bool> interest_ = std::make_shared<bool>();
 };
 

@@ -1,5 +1,6 @@
 #include "io/reactor/sideline_output.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <segue/text.hpp>
@@ -18,11 +19,7 @@ SidelineOutput::SidelineOutput(Output& output, std::shared_ptr<Carrier> carrier,
       carrier_(std::move(carrier)),
       options_(options),
       line_(output, options.retry),
-      timer_(output.worker().timers(),
-             [this] {
-               // With messages waiting, only one of them can show that the trouble is over.
-               std::exchange(has_failed_, false) && has_put_back_ ? output_.wake() : send_load();
-             }),
+      timer_(output.worker().timers(), [this] { try_again(); }),
       sideline_(output.worker()) {}
 
 void SidelineOutput::start() {
@@ -38,16 +35,26 @@ void SidelineOutput::stop() {
   line_.close();
   if (load_) std::exchange(load_, nullptr)->is_called_off = true;
   if (!sent_.empty()) {
-    output_.report(Severity::warning, text::join("stopped waiting for ", sent_.size(),
-                                                 " messages, some of which may be sent twice"));
+    output_.report(Severity::warning,
+                   text::join("stopped waiting for ", sent_.size(), " messages from ",
+                              sent_.front().id, " on, some of which may be sent twice"));
   }
   put_back();
 }
 
+// With messages waiting, only one of them can show that the trouble is over.
+void SidelineOutput::try_again() {
+  const bool has_waiting = std::exchange(has_failed_, false) && has_put_back_;
+  if (has_waiting) return output_.wake();
+  send_load();
+}
+
+// While in trouble it takes only one, so that the rest are seen in the queue.
 void SidelineOutput::offer(Batch& messages) {
   if (has_failed_) return;
-  while (!messages.empty() && gathered_.size() < options_.most_in_a_load &&
-         gathered_bytes_ < enough_in_a_load) {
+  const std::size_t most =
+      line_.works() ? options_.most_in_a_load : 1 - std::min<std::size_t>(sent_.size(), 1);
+  while (!messages.empty() && gathered_.size() < most && gathered_bytes_ < enough_in_a_load) {
     gathered_bytes_ += messages.front().size;
     gathered_.push(messages.pop());
   }
@@ -100,6 +107,7 @@ void SidelineOutput::on_carried(const std::string& failure) {
     return line_.on_failure(failure, timer_);
   }
   line_.on_success(load->peer);
+  output_.wake();
   if (flush() == 0 && options_.test_interval)
     timer_.set(output_.worker().after(*options_.test_interval));
 }

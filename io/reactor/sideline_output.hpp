@@ -66,6 +66,7 @@ class SidelineOutput final : public OutputDriver {
   [[nodiscard]] std::vector<ConnectionStatus> connections() const override;
 
  private:
+  void try_again();
   void send_load();
   void on_carried(const std::string& failure);
   void put_back();

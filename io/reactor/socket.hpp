@@ -74,6 +74,11 @@ class Socket {
   /// Once all has been sent.
   void shut_down_sending() noexcept;
 
+  /// Whether anyone on the way could have made the end that `on_end` has told of, despite a cipher.
+  [[nodiscard]] bool is_cut_short() const noexcept {
+    return cipher_ && cipher_->phase() != Cipher::Phase::closed_by_peer;
+  }
+
   /// In words, for what `on_end` was given.
   [[nodiscard]] std::string describe(int error) const;
 

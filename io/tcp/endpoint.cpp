@@ -58,23 +58,25 @@ bool Endpoint::recover() noexcept {
 
 void Endpoint::establish(io::Socket::Handle socket, const io::Address& peer) {
   network().tune(socket->descriptor());
-  if (!options_.tls) return end_handshake(std::move(socket), peer, Handshake::success);
-  handshakes_.add(point_.worker(), std::move(socket), options_.tls->make_cipher(name_.host),
-                  options_.connect_timeout,
-                  [this, peer](const Handshake& done, io::Socket::Handle secured, int error) {
-                    handshakes_.remove(done);
-                    end_handshake(std::move(secured), peer, error);
-                  });
+  if (!options_.tls) return end_handshake(std::move(socket), peer, std::nullopt);
+  handshakes_.add(
+      point_.worker(), std::move(socket), options_.tls->make_cipher(name_.host),
+      options_.connect_timeout,
+      [this, peer](const Handshake& done, io::Socket::Handle secured, std::optional<int> error) {
+        handshakes_.remove(done);
+        end_handshake(std::move(secured), peer, error);
+      });
 }
 
-void Endpoint::end_handshake(io::Socket::Handle socket, const io::Address& peer, int error) {
-  if (error == Handshake::success) {
+void Endpoint::end_handshake(io::Socket::Handle socket, const io::Address& peer,
+                             std::optional<int> error) {
+  if (!error) {
     is_starting_ = false;
     return adopt_(std::move(socket), peer);
   }
   const bool has_hung_up = error == 0 || error == ECONNRESET;
   if (has_hung_up && options_.tls->side == Side::server) return;  // As a health check does.
-  std::string why = socket->describe(error);
+  std::string why = socket->describe(*error);
   if (has_hung_up) why = "it closed the connection during the handshake; does it speak TLS?";
   if (error == ETIMEDOUT)
     why = text::join("no handshake within ", text::duration(options_.connect_timeout),

@@ -70,7 +70,7 @@ class Endpoint : protected io::Socket::Handler {
   void resolve_then(Resolver::Then then) { resolver_.ask(point_.worker(), name_, std::move(then)); }
 
  private:
-  void end_handshake(io::Socket::Handle socket, const io::Address& peer, int error);
+  void end_handshake(io::Socket::Handle socket, const io::Address& peer, std::optional<int> error);
 
   Component& point_;
   const Options& options_;

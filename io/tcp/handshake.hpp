@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "io/reactor/socket.hpp"
@@ -14,9 +15,8 @@ namespace segue::tcp {
 /// Keeps a connection until its peer is known, so that nothing else need know of TLS.
 class Handshake final : private io::Socket::Handler {
  public:
-  /// Called once. The error is -1 for success, and otherwise as for `on_end`.
-  using Then = std::function<void(Handshake&, io::Socket::Handle, int error)>;
-  static constexpr int success = -1;
+  /// Called once. Any error is as for `on_end`.
+  using Then = std::function<void(Handshake&, io::Socket::Handle, std::optional<int> error)>;
 
   Handshake(Worker& worker, io::Socket::Handle socket, std::unique_ptr<io::Cipher> cipher,
             std::chrono::nanoseconds timeout, Then then)
@@ -34,8 +34,9 @@ class Handshake final : private io::Socket::Handler {
   }
 
  private:
-  void on_connect() override { on_end(success); }
-  void on_end(int error) override {
+  void on_connect() override { end(std::nullopt); }
+  void on_end(int error) override { end(error); }
+  void end(std::optional<int> error) {
     timer_.cancel();
     then_(*this, std::move(socket_), error);
   }

@@ -110,7 +110,9 @@ bool Inbound::has_room_for(std::size_t size) {
 
 char* Inbound::answer(std::size_t size) {
   answers_held_up_ += size;
-  return worker_.recorder() == nullptr ? socket().write().extend(size) : withheld_.extend(size);
+  // A reply goes out at once, and must not pass an earlier answer.
+  const bool must_wait = worker_.recorder() != nullptr && !takes_requests_;
+  return must_wait ? withheld_.extend(size) : socket().write().extend(size);
 }
 
 void Inbound::on_flushed(std::uint64_t bytes) {

@@ -28,7 +28,8 @@ std::string explain_certificate_file() {
   const auto error = ERR_peek_error();
   if (ERR_GET_LIB(error) == ERR_LIB_SSL)
     return text::join("is refused: ", ERR_reason_error_string(error));
-  return "is not PEM: plain text, with a line -----BEGIN CERTIFICATE----- and then base64";
+  return "is not PEM with a certificate: plain text, with a line -----BEGIN CERTIFICATE----- and "
+         "then base64";
 }
 
 void load_identity(SSL_CTX* context, const Options& options) {
@@ -57,10 +58,10 @@ void load_identity(SSL_CTX* context, const Options& options) {
     blame("private_key", options.private_key, "has a passphrase; openssl pkey removes it");
   const bool is_other = is_read || ERR_GET_LIB(ERR_peek_error()) == ERR_LIB_X509;
   blame("private_key", options.private_key,
-        is_other
-            ? "is not the key of the first certificate in " +
-                  text::quote(options.certificate.string())
-            : "is not PEM: plain text, with a line that ends in PRIVATE KEY----- and then base64");
+        is_other ? "is not the key of the first certificate in " +
+                       text::quote(options.certificate.string())
+                 : "is not PEM with a key: plain text, with a line that ends in PRIVATE KEY----- "
+                   "and then base64");
 }
 
 void load_trust(SSL_CTX* context, const std::filesystem::path& file, tcp::Side side) {

@@ -23,7 +23,8 @@ std::string explain_distrust(long verdict, const std::string& server_name) {
     case X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT:
     case X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY:
     case X509_V_ERR_UNABLE_TO_VERIFY_LEAF_SIGNATURE:
-      return "its certificate is not from an authority in trust, or it has left out an "
+      return "its certificate is not from an authority in trust (by default, the system's), or it "
+             "has left out an "
              "intermediate one" +
              reason;
     default:

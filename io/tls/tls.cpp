@@ -30,6 +30,8 @@ std::shared_ptr<const tcp::Security> secure(const Options& options, tcp::Side si
     if (side == tcp::Side::server && (!options.server_name.empty() || !options.verify)) {
       throw std::runtime_error("server_name and verify are for a client");
     }
+    if (!options.verify && !options.trust.empty())
+      throw std::runtime_error("trust has no effect with verify = false");
     const std::shared_ptr<SSL_CTX> context = make_context(options, side);
     security->identity = identity_of(options);
     security->expiry = expiry_of(*context);

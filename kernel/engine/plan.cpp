@@ -134,7 +134,18 @@ class Planner {
                    "where they are kept: journal::store(...), or in_memory to accept that "
                    "a crash loses some"});
     }
+    if (has_input(declared.mode)) claim_sources(point, declared);
     if (has_input(declared.mode) && !point.is_router) ++inputs_;
+  }
+
+  void claim_sources(Plan::Point& point, const PointDeclaration& declared) {
+    for (const std::string& source : declared.drivers.sources) {
+      const auto [reader, is_first] = readers_.emplace(source, point.name);
+      if (is_first) continue;
+      return plan_.blame(
+          point, declared.origin,
+          {"", text::join(reader->second, " already reads ", text::printable(source))});
+    }
   }
 
   static std::vector<Problem> problems_of(const Plan::Point& point,
@@ -288,6 +299,7 @@ class Planner {
   const EngineOptions& options_;
   const Plan* former_;
   Plan plan_;
+  std::map<std::string, std::string> readers_;  // By source.
   std::size_t inputs_ = 0;
   std::map<std::string, std::uint32_t> lockers_;
   std::map<std::string, std::vector<std::size_t>> targets_;

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <segue/problem.hpp>
@@ -15,6 +16,12 @@ class Requirements {
 
   void operator()(bool holds, const std::string& setting, const std::string& rule) const {
     if (!holds) problems_.push_back({setting, setting + " " + rule});
+  }
+
+  void both_or_neither(const std::string& one, std::string_view its_value, const std::string& other,
+                       std::string_view others_value) const {
+    (*this)(its_value.empty() || !others_value.empty(), one, "needs " + other + " too");
+    (*this)(others_value.empty() || !its_value.empty(), other, "needs " + one + " too");
   }
 
   /// For a rule that `read` states by throwing `std::invalid_argument`.

@@ -18,6 +18,7 @@
 #include "kernel/runtime/clock.hpp"
 #include "kernel/runtime/cpus.hpp"
 #include "kernel/runtime/events.hpp"
+#include "kernel/runtime/stragglers.hpp"
 #include "kernel/store/memory_shelf.hpp"
 #include "kernel/store/store.hpp"
 
@@ -61,6 +62,7 @@ struct Commons {
       std::chrono::steady_clock::time_point::max()};
 
   bool has_launched = false;  ///< Then whatever makes a driver holds up every worker.
+  Stragglers stragglers;
   Chores chores;
   Aside errors{"error queue"};
   Aside held{"hold queue"};

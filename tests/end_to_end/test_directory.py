@@ -60,6 +60,24 @@ class DirectoryTest(ProgramTest):
         self.wait_until(lambda: len(list(self.outbox.glob("[!.]*"))) >= count)
         return [file.read_bytes() for file in sorted(self.outbox.glob("[!.]*"))]
 
+    def test_a_file_that_is_opened_or_linked_while_it_waits_is_neither_lost_nor_repeated(
+        self,
+    ) -> None:
+        self.drop(2)
+        os.link(self.inbox / "00000", self.inbox / "00002")
+        self.start('throttle_in = { messages = 2, per = "1s", behavior = "linear" }')
+        self.written(1)
+        with (self.inbox / "00001").open("ab") as writer:
+            self.written(3)
+            time.sleep(0.1)
+            writer.write(b" and more")
+        self.wait_until(lambda: not os.listdir(self.inbox))
+        self.assertEqual(sorted(self.written(4)), [b"00000", b"00000", b"00001", b"00001 and more"])
+
+    def test_two_inputs_may_not_read_the_same_files(self) -> None:
+        again = '[[point]]\nname = "Again"\ntype = "directory"\nmode = "input"\npath = "./in/"'
+        self.assertIn("#Main/In already reads", segue("check", self.configure(route=again)).stderr)
+
     def test_files_that_match_are_taken_oldest_first_and_then_moved(self) -> None:
         for name, age in (("b.hl7", 1), ("z.HL7", 3), ("a.hl7", 1), ("m.hl7", 2)):
             os.utime(self.write(f"in/{name}", name.encode() + b"\r\n\xff"), (0, 1000 - age))
@@ -94,7 +112,7 @@ class DirectoryTest(ProgramTest):
             self.write("in/small", b"")
             self.assertEqual(self.written(count), [b""] * count)
             self.wait_until(lambda: os.listdir(self.inbox) == ["large"])
-        self.assertEqual(self.stop(engine).count("more than max_file"), 1)
+        self.assertEqual(self.stop(engine).count("with a max_file of"), 1)
 
     def test_a_name_stays_within_the_directory_and_overwrites_nothing(self) -> None:
         script = "const m = output.append(input[0]); if (m.text) m.setProperty('Name', m.text)"

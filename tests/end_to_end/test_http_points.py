@@ -4,6 +4,7 @@ import base64
 import email.utils
 import http.client
 import socket
+import ssl
 import subprocess
 import time
 from typing import Any
@@ -170,12 +171,19 @@ class ServerTest(HttpTest):
             (post(b"", token, line=b"GET /lab HTTP/1.1"), 405),
             (post(b"x" * 1025, token, line=lab)[:-1025], 413),
             (chunked + b"401\r\n" + b"x" * 1025, 413),
-            (post(b"x", token, b"Content-Encoding: gzip", line=lab), 415),
+            (
+                post(
+                    b"x", token, b"Content-Encoding: gzip", b"Content-Encoding: identity", line=lab
+                ),
+                415,
+            ),
             (post(b"x", *[b"X: " + b"y" * 97] * 400, line=lab), 431),
             (chunked.replace(b"chunked", b"gzip") + b"x", 501),
             (post(b"x", token, b"Transfer-Encoding: chunked", line=lab), 400),
             (post(b"x", token, b"Content-Length: 2", line=lab), 400),
             (chunked + b"zz\r\n", 400),
+            (chunked.replace(b"HTTP/1.1", b"HTTP/1.0"), 400),
+            (lab + b"\r\n" + token + b"\r\n\r\nbody", 411),
             (framed(b"MSH|^~\\&|"), 400),
         ):
             with self.subTest(request=request[:80]):
@@ -183,7 +191,7 @@ class ServerTest(HttpTest):
                 sender.send(post(b"good", token, line=lab) + request)
                 self.assertEqual((sender.status(), sender.status()), (200, status))
                 self.assertEqual(sender.file.read(), b"")
-        self.assertEqual({frame for _, frame in zip(range(13), frames(self.accept()))}, {b"good"})
+        self.assertEqual({frame for _, frame in zip(range(15), frames(self.accept()))}, {b"good"})
         self.wait_until_delivered()
 
     def test_what_was_answered_survives_a_kill(self) -> None:
@@ -333,6 +341,40 @@ class ClientTest(HttpTest):
         receiver.send(answer(200) + answer(200))  # The second is for nothing that was asked.
         self.assertEqual(self.wire(self.accept()).read()[2], b"third")
 
+    def test_an_early_acceptance_counts_only_once_the_whole_request_is_sent(self) -> None:
+        self.start(SERVER, CLIENT + QUICKLY)
+        large = b"x" * (20 << 20)
+        self.submit(large)
+        for goes_on_reading in (False, True):
+            receiver = self.wire(self.accept())
+            receiver.file.peek()
+            receiver.send(answer(202))
+            time.sleep(0.1)
+            if goes_on_reading:
+                self.assertTrue(receiver.read()[2] == large)
+            receiver.close()
+        self.wait_until_delivered()
+
+    def test_a_response_that_is_compressed_or_may_be_cut_short_does_not_go_on(self) -> None:
+        target = CLIENT.replace("output", "out-in").replace("http://", "https://")
+        self.start(
+            SERVER, target + 'tls = { trust = "authority.pem" }\nalso_retry = [401]\n' + QUICKLY
+        )
+        context = self.context(ssl.PROTOCOL_TLS_SERVER, "peer")
+        receiver = self.wire(context.wrap_socket(self.accept(), server_side=True))
+        self.submit(b"first")
+        self.submit(b"second")
+        for body, response in (
+            (b"first", answer(401)),
+            (b"first", answer(200, b"Content-Encoding: gzip")),
+            (b"second", b"HTTP/1.0 200 OK\r\n\r\nhalf"),
+        ):
+            self.assertEqual(receiver.read()[2], body)
+            receiver.send(response)
+        receiver.close()
+        for error, why in zip(self.errors(2), ("Content-Encoding", "TLS was not closed")):
+            self.assertIn(why, error["cause"])
+
     def test_a_property_stays_in_its_place(self) -> None:
         script = 'output.append(input[0]).setProperty("Name", input[0].text)'
         target = CLIENT.replace("/in", "/in/{Name}?n={Name}") + 'headers = { X-Name = "<{Name}>" }'
@@ -401,7 +443,7 @@ class ClientTest(HttpTest):
             (CLIENT + "tls = true", "needs a url that begins with https"),
             (CLIENT + 'token = ""', "token is empty"),
             (CLIENT + 'token = "hush\\n"', "line end"),
-            (CLIENT + 'password = "hush"', "needs the other"),
+            (CLIENT + 'password = "hush"', "needs username too"),
             (CLIENT + 'headers = { Content-Length = "1" }', "which the point sets"),
             (CLIENT + "connections = 2", "needs order_key"),
             (CLIENT.replace("output", "bidirectional"), "must be output or out-in"),

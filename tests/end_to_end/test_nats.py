@@ -3,9 +3,11 @@
 import concurrent.futures
 import contextlib
 import json
+import signal
 import socket
 import subprocess
 import threading
+import time
 from typing import Any
 
 from certificates import OWN, CertifiedTest
@@ -79,6 +81,13 @@ class NatsTest(CertifiedTest):
                 )
             except TimeoutError:
                 return None
+
+    def publish(self, subject: str, body: bytes, header: bytes = b"") -> None:
+        """Once an engine has made the stream."""
+        self.wait_until(
+            lambda: "state" in self.request(f"$JS.API.STREAM.INFO.{subject.split('.')[0].upper()}")
+        )
+        self.assertIn("seq", self.request(subject, body, header))
 
     def stream(self, subject: str = "lab", create: bool = True) -> str:
         servers = json.dumps([f"127.0.0.1:{port}" for port in self.ports])
@@ -160,7 +169,7 @@ class BrokerTest(NatsTest):
         sender.sendall(framed(message(1)))
         first_id = control_id(next(frames(sender))).decode()
         self.queued("held", 1)
-        self.request("lab", b"", b"Nats-Msg-Id: theirs\r\n")
+        self.publish("lab", b"", b"Nats-Msg-Id: theirs\r\n")
         ours, theirs = self.queued("held", 2)
         self.assertEqual(ours["body"].encode(), message(1))
         self.assertRegex(ours["properties"].pop("nats:Id")[0], f"^{first_id}-")
@@ -203,8 +212,8 @@ class BrokerTest(NatsTest):
         self.run_broker()
         self.run_engine(self.consuming(self.stream()))
         self.receive_all()
-        self.request("lab", message(7), b"Segue-Message: nonsense\r\n")
-        self.request("lab", message(0), b"Segue-Message: 0 0 route%3AResume=elsewhere\r\n")
+        self.publish("lab", message(7), b"Segue-Message: nonsense\r\n")
+        self.publish("lab", message(0), b"Segue-Message: 0 0 route%3AResume=elsewhere\r\n")
         self.expect_each_key_in_order(1)
         (error,) = self.queued("errors", 1)
         self.assertEqual(error["body"].encode(), message(7))
@@ -244,6 +253,63 @@ class BrokerTest(NatsTest):
         self.wait_until(lambda: len(self.arrived) >= 300)
         self.assertEqual(self.arrived, list(range(300)))
 
+    def test_a_restart_takes_all_that_was_unacknowledged_again_in_a_few_requests(self) -> None:
+        self.run_broker()
+        self.run_engine(self.publishing(self.stream() + 'order_key = "Patient"'), "first")
+        self.send(*map(keyed, range(1000)))
+        self.wait_until(
+            lambda: bool(self.request("$JS.API.STREAM.INFO.LAB")["state"]["messages"] == 1000)
+        )
+        self.receive_all()
+        engine = self.run_engine(
+            self.consuming(self.stream() + 'throttle_in = { messages = 1, per = "1h" }')
+        )
+        self.wait_until(lambda: len(self.arrived) == 1)
+        self.stop(engine)
+        before = self.request("$JS.API.INFO")["api"]["total"]
+        engine = self.run_engine(self.consuming(self.stream()))
+        self.expect_each_key_in_order(1000)
+        self.assertLess(self.request("$JS.API.INFO")["api"]["total"] - before, 100)
+        self.assertNotIn("warning", self.stop(engine))
+
+    def test_an_input_warns_of_messages_that_it_will_never_get(self) -> None:
+        self.run_broker()
+        self.receive_all()
+        engine = self.run_engine(self.consuming(self.stream() + "partitions = 2\ntake = [0]"))
+        self.wait_for_log(engine, "Feed: connected")
+        for subject, warning in (
+            ("lab.3", "messages for partition 3"),
+            ("lab.0", "has dropped its messages"),
+        ):
+            count = len(self.arrived)
+            self.publish("lab.0", message(count))
+            self.wait_until(lambda: len(self.arrived) > count)
+            self.stop(engine)
+            self.publish(subject, message(9))
+            for number in range(1, 5) if subject == "lab.0" else ():
+                self.request("$JS.API.STREAM.MSG.DELETE.LAB", b'{"seq":%d}' % number)
+            engine = self.run_engine(self.consuming(self.stream() + "partitions = 2\ntake = [0]"))
+            self.wait_for_log(engine, warning)
+
+    def test_a_hung_broker_hides_no_queue_and_holds_up_no_reload(self) -> None:
+        broker = self.run_broker()
+        stream = self.stream() + 'partitions = 8\ntimeout = "2s"\n'
+        engine = self.run_engine(
+            self.publishing(stream + 'order_key = "Patient"') + self.consuming(stream)
+        )
+        self.wait_for_log(engine, "Bus: connected")
+        broker.send_signal(signal.SIGSTOP)
+        self.send(*map(keyed, range(100)))
+        self.wait_for_log(engine, "Bus: cannot publish")
+        time.sleep(0.5)
+        (bus,) = (each for each in self.listed("status") if each.get("name") == "#Main/Bus")
+        self.assertGreaterEqual(bus["queued"], 99)
+        file = self.folder / "segue.toml"
+        file.write_text(file.read_text().replace('"ehr"', '"other"'))
+        began = time.monotonic()
+        self.assertEqual(self.operate("reload").returncode, 0)
+        self.assertLess(time.monotonic() - began, 2)
+
     def test_the_broker_is_verified_and_logged_in_to(self) -> None:
         self.run_broker(
             more="""authorization { user: lab, password: hush }
@@ -280,7 +346,7 @@ class BrokerTest(NatsTest):
 
         self.run_engine(bounce("ping", "pong"))
         self.run_engine(bounce("pong", "ping"), "second")
-        self.request("ping", message(1))
+        self.publish("ping", message(1))
         (error,) = self.queued("errors", 1)
         self.assertIn("max_router_sends", error["cause"])
         counts = [
@@ -293,7 +359,7 @@ class BrokerTest(NatsTest):
         self.run_broker()
         feed = point("Feed", "nats", "input", f'consumer = "loop"\n{self.stream()}')
         self.run_engine(feed + point("Bus", "nats", "output", self.stream()) + route("Feed", "Bus"))
-        self.request("lab", message(1))
+        self.publish("lab", message(1))
         self.assertIn("1,000 hops", self.queued("errors", 1)[0]["cause"])
 
     def test_check_names_what_is_wrong(self) -> None:
@@ -303,6 +369,11 @@ class BrokerTest(NatsTest):
             (self.publishing(self.stream().replace("127.0.0.1", "nats://me:hush@x")), "host:port"),
             (self.publishing(self.stream().replace(', max_age = "1d"', "")), "needs a max_age"),
             (self.consuming(self.stream() + "partitions = 4\ntake = [4]"), "take must be"),
+            (
+                self.consuming(self.stream())
+                + point("Again", "nats", "input", f'consumer = "ehr"\n{self.stream()}'),
+                "reads the consumer ehr",
+            ),
             (self.consuming(self.stream()).replace('consumer = "ehr"', ""), "consumer must be"),
         ):
             result = segue("check", self.write("segue.toml", text.encode()))

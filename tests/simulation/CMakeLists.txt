@@ -35,7 +35,7 @@ function(plant_fault name file right wrong symptom)
 endfunction()
 
 plant_fault(early_ack io/tcp/inbound.cpp
-  "return worker_.recorder() == nullptr ?" "return true ?" "was lost")
+  "return must_wait ?" "return must_wait && false ?" "was lost")
 plant_fault(unflushed_directory io/journal/log.cpp
   "  folder_.flush();" "" "was lost|came again|missing")
 plant_fault(half_fan_out kernel/routing/router.cpp

@@ -3,16 +3,18 @@
 namespace segue::config {
 
 // `tls = true` is all that a client needs for a server with a public certificate.
-std::optional<tls::Options> read_tls(Table& table) {
+std::optional<tls::Options> read_tls(Table& table, tcp::Side side) {
   tls::Options options;
   if (bool is_on = false; !table.has_table("tls")) {
     return table.read("tls", is_on) && is_on ? std::optional(options) : std::nullopt;
   }
-  table.read_table("tls", [&options](Table& inner) {
+  table.read_table("tls", [&](Table& inner) {
     inner.read("certificate", options.certificate);
     inner.read("private_key", options.private_key);
     inner.read("trust", options.trust);
     inner.read("server_name", options.server_name);
+    if (side == tcp::Side::server)
+      return inner.forbid("verify", "is for a client; with trust, a server requires certificates");
     inner.read("verify", options.verify);
   });
   return options;

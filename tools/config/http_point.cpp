@@ -21,7 +21,8 @@ Declaration& read_http_server(Table& table, Locker& locker, const PointBasics& b
   http::ServerOptions options;
   read_http_basics(table, options);
   table.read("address", options.address);
-  if (const auto security = read_tls(table)) options.tls = tls::server(*security);
+  if (const auto security = read_tls(table, tcp::Side::server))
+    options.tls = tls::server(*security);
   read_allow(table, options.allow);
   table.read("max_connections", options.max_connections);
   table.read("path", options.path);
@@ -42,7 +43,8 @@ Declaration& read_http_client(Table& table, Locker& locker, const PointBasics& b
   http::ClientOptions options;
   read_http_basics(table, options);
   table.read("url", options.url);
-  if (const auto security = read_tls(table)) options.tls = tls::client(*security);
+  if (const auto security = read_tls(table, tcp::Side::client))
+    options.tls = tls::client(*security);
   table.read("method", options.method);
   table.read_table("headers", [&options](Table& headers) {
     headers.read_entries(
@@ -58,6 +60,7 @@ Declaration& read_http_client(Table& table, Locker& locker, const PointBasics& b
   table.read("connections", options.connections);
   table.read("order_key", options.order_key);
   table.read("reply_timeout", options.reply_timeout);
+  table.read("also_retry", options.also_retry);
   read_refusals(table, options.send_retry, options.on_exhausted);
   return declare(table, locker, basics, http::client(std::move(options)));
 }

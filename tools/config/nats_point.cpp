@@ -7,7 +7,7 @@ namespace segue::config {
 Declaration& read_nats(Table& table, Locker& locker, const PointBasics& basics) {
   nats::Options options;
   table.read("servers", options.servers);
-  options.tls = read_tls(table);
+  options.tls = read_tls(table, tcp::Side::client);
   read_secret(table, "token", options.token);
   read_secret(table, "username", options.username);
   read_secret(table, "password", options.password);

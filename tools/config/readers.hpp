@@ -4,6 +4,7 @@
 #include <segue/tls.hpp>
 #include <segue/topology.hpp>
 
+#include "io/tcp/security.hpp"
 #include "tools/config/profile.hpp"
 #include "tools/config/scope.hpp"
 #include "tools/config/services.hpp"
@@ -69,7 +70,7 @@ void read_throttle(Table& table, std::string_view key, ThrottleOptions& throttle
 void read_retry(Table& table, std::string_view key, RetryOptions& retry);
 
 // For the points that have connections.
-std::optional<tls::Options> read_tls(Table& table);
+std::optional<tls::Options> read_tls(Table& table, tcp::Side side);
 void read_allow(Table& table, std::vector<std::string>& allow);
 void read_refusals(Table& table, RetryOptions& send_retry, tcp::Exhausted& on_exhausted);
 

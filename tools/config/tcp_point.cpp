@@ -101,7 +101,8 @@ tcp::Options read_options(Table& table, Mode mode) {
 
 Declaration& read_tcp_server(Table& table, Locker& locker, const PointBasics& basics) {
   tcp::Options options = read_options(table, basics.mode);
-  if (const auto security = read_tls(table)) options.tls = tls::server(*security);
+  if (const auto security = read_tls(table, tcp::Side::server))
+    options.tls = tls::server(*security);
   options.tls ? void(table.read("connect_timeout", options.connect_timeout))
               : table.forbid("connect_timeout", "is for a tcp-client");
   return declare(table, locker, basics, tcp::server(std::move(options)));
@@ -110,7 +111,8 @@ Declaration& read_tcp_server(Table& table, Locker& locker, const PointBasics& ba
 Declaration& read_tcp_client(Table& table, Locker& locker, const PointBasics& basics) {
   tcp::Options options = read_options(table, basics.mode);
   table.read("connect_timeout", options.connect_timeout);
-  if (const auto security = read_tls(table)) options.tls = tls::client(*security);
+  if (const auto security = read_tls(table, tcp::Side::client))
+    options.tls = tls::client(*security);
   return declare(table, locker, basics, tcp::client(std::move(options)));
 }
 

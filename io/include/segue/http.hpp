@@ -80,7 +80,8 @@ struct ClientOptions {
   std::chrono::nanoseconds reply_timeout = std::chrono::seconds(30);
   std::size_t max_body = std::size_t{64} << 20;  ///< Of a response.
 
-  /// For 408, 429 and 5xx. Any other refusal sends the message to the error queue at once.
+  /// 408, 429, 5xx and these are retried. Any other refusal sends the message to the error queue.
+  std::vector<int> also_retry{};
   RetryOptions send_retry{.delay = std::chrono::seconds(1), .limit = 10};
   tcp::Exhausted on_exhausted = tcp::Exhausted::stop;
 };

@@ -54,6 +54,9 @@ struct Drivers {
 
   /// All its settings. A reload keeps the drivers of a point if this is the same, and not empty.
   std::string identity{};
+
+  /// What an input reads that no other may, in words.
+  std::vector<std::string> sources{};
 };
 
 /// A way of moving messages in or out, such as `tcp::server(...)`.
