@@ -4,8 +4,10 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 namespace segue::io {
@@ -47,6 +49,14 @@ class SystemNetwork final : public Network {
     set(socket, IPPROTO_TCP, TCP_KEEPIDLE, keepalive_idle_s);
     set(socket, IPPROTO_TCP, TCP_KEEPINTVL, keepalive_interval_s);
     set(socket, IPPROTO_TCP, TCP_KEEPCNT, keepalive_probes);
+  }
+
+  // Each new descriptor is the lowest that is free.
+  bool is_in_reserve(int socket) override {
+    rlimit files{};
+    getrlimit(RLIMIT_NOFILE, &files);
+    return static_cast<rlim_t>(socket) >=
+           files.rlim_cur - std::min<rlim_t>(files.rlim_cur / 4, 256);
   }
 
   Address local_address(int socket) override { return Address::local_of(socket); }

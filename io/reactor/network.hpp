@@ -18,6 +18,10 @@ class Network {
   /// Sets the options of a connection that has been made.
   virtual void tune(int socket) = 0;
 
+  /// Whether it is one of the last few that the process may have, which the journal, outputs and
+  /// operators must find free.
+  virtual bool is_in_reserve(int /*socket*/) { return false; }
+
   virtual Address local_address(int socket) = 0;
   virtual Address peer_address(int socket) = 0;
 

@@ -129,9 +129,7 @@ void Realm::execute(const std::shared_ptr<const Program>& program, Run& run) {
       (program->time_limit() + longest_slice - std::chrono::nanoseconds(1)) / longest_slice;
   if (const auto slice = program->time_limit() / slices_left_;
       std::exchange(slice_, slice) != slice) {
-    JSContextGroupSetExecutionTimeLimit(JSContextGetGroup(context),
-                                        std::chrono::duration<double>(slice).count(), on_slice_end,
-                                        this);
+    begin_slice();
   }
   running = this;
   run_ = &run;
@@ -151,10 +149,19 @@ void Realm::execute(const std::shared_ptr<const Program>& program, Run& run) {
   }
 }
 
+void Realm::begin_slice() noexcept {
+  JSContextGroupSetExecutionTimeLimit(JSContextGetGroup(context_.get()),
+                                      std::chrono::duration<double>(slice_).count(), on_slice_end,
+                                      this);
+}
+
 bool Realm::on_slice_end(JSContextRef context, void* self) noexcept {
   Realm& realm = *static_cast<Realm*>(self);
   if (realm.run_ == nullptr) return false;
-  if (--realm.slices_left_ > 0) return realm.run_->gives_way();
+  if (--realm.slices_left_ > 0) {
+    realm.begin_slice();  // Otherwise there is no next one, though the engine's comments say so.
+    return realm.run_->gives_way();
+  }
   realm.stack_at_limit_.reset(JSContextCreateBacktrace(context, frames_at_limit));
   return true;
 }

@@ -49,6 +49,7 @@ class Realm {
   static JSValueRef serve(JSContextRef context, JSObjectRef function, JSObjectRef self,
                           std::size_t count, const JSValueRef* arguments,
                           JSValueRef* exception) noexcept;
+  void begin_slice() noexcept;
   static bool on_slice_end(JSContextRef context, void* self) noexcept;
 
   static constinit inline thread_local Realm* running = nullptr;

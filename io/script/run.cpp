@@ -79,7 +79,9 @@ void Run::clear() noexcept {
     each->edited.reset();
     each->message = Message();
     each->has_changed = false;
+    each->bytes = 0;
   }
+  bytes_ = 0;
   if (outputs_.size() > kept_outputs) outputs_ = decltype(outputs_)();
   if (reply_.capacity() > kept_reply_bytes) std::string().swap(reply_);
   edited_.clear();
@@ -105,13 +107,25 @@ const Message& Run::message(const Request& request) {
 }
 
 Message& Run::changed_message(const Request& request) {
+  weigh(output(request), request.first.size() + request.second.size() + 1);
   output(request).has_changed = true;
   return output(request).message;
 }
 
 void Run::save(Output& output) {
-  if (output.edited) output.has_changed |= output.edited->save(output.message);
+  if (!output.edited) return;
+  output.has_changed |= output.edited->save(output.message);
   output.edited.reset();
+  weigh(output);
+}
+
+/// `more` is about to be added. A script that goes on after the exception gets it again at once.
+void Run::weigh(Output& output, std::size_t more) {
+  const Envelope& own = envelope_of(output.message);
+  const std::size_t saved = footprint(own) - (own.body == envelope_of(*input_).body ? own.size : 0);
+  const std::size_t bytes = std::max(saved, output.edited ? output.bytes : 0) + more;
+  bytes_ += bytes - std::exchange(output.bytes, bytes);
+  if (more > 0) Call::of(*context_).require_room(bytes_);
 }
 
 void Run::save(const Request& request) {
@@ -165,6 +179,8 @@ const Field& Run::field(std::string_view path) {
 
 Parsed& Run::edit(const Request& request) {
   Output& wanted = output(request);
+  weigh(wanted, request.first.size() + request.second.size() +
+                    (wanted.edited ? 1 : wanted.message.body().size()));
   if (wanted.edited) return *wanted.edited;
   if (edited_.size() == most_edited) {
     save(*edited_.front());

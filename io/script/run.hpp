@@ -70,6 +70,7 @@ class Run {
     Message message;
     std::optional<Parsed> edited{};
     bool has_changed = false;
+    std::size_t bytes = 0;  // That it does not share with the input.
   };
 
   struct Hash : std::hash<std::string_view> {
@@ -86,7 +87,8 @@ class Run {
   template <class Read>
   auto read(const Request& request, Read reader);
   void save(const Request& request);
-  static void save(Output& output);
+  void save(Output& output);
+  void weigh(Output& output, std::size_t more = 0);
 
   [[nodiscard]] const Field& field(std::string_view path);
   [[nodiscard]] std::optional<Key> find_key(const Message& message, std::string_view name);
@@ -97,6 +99,7 @@ class Run {
   FilterContext* context_ = nullptr;
   std::vector<std::unique_ptr<Output>> outputs_;  // Those from `used_` on are spare.
   std::size_t used_ = 0;
+  std::size_t bytes_ = 0;  // Of them all.
   std::vector<Output*> edited_;
   std::optional<std::string> errors_;
   bool has_given_way_ = false;

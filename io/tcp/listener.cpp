@@ -85,16 +85,19 @@ class Listener final : public Endpoint {
 
   void on_accept(io::Socket::Handle connection) override {
     const io::Address peer = network().peer_address(connection->descriptor());
-    const char* obstacle = obstacle_to(peer);
+    const char* obstacle = obstacle_to(*connection, peer);
     if (obstacle == nullptr) return establish(std::move(connection), peer);
     if (!refusal_warning_.try_begin(point().worker().clock())) return;
     point().report(Severity::warning,
                    text::join("turned away ", peer.to_string(), ", as ", obstacle));
   }
 
-  [[nodiscard]] const char* obstacle_to(const io::Address& peer) const {
+  [[nodiscard]] const char* obstacle_to(const io::Socket& connection,
+                                        const io::Address& peer) const {
     const auto has_peer = [&peer](const Subnet& subnet) { return subnet.contains(peer); };
     if (!allowed_.empty() && std::ranges::none_of(allowed_, has_peer)) return "it is not in allow";
+    if (network().is_in_reserve(connection.descriptor()))
+      return "the process is near its limit of open files";
     const std::size_t open = point().wire().connections.value() + handshakes();
     return options().max_connections && open >= *options().max_connections
                ? "max_connections are open"

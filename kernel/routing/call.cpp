@@ -11,6 +11,7 @@ namespace segue {
 namespace {
 
 constexpr std::size_t max_parts = 1'000'000;
+constexpr std::size_t room_for_parts = std::size_t{256} << 20;
 constexpr const char* moved_away =
     "the filter moved or replaced its message; change it in place, or keep a copy()";
 
@@ -35,14 +36,22 @@ bool Call::run_and_mark(const Step& step, Filter& filter, Message& message) {
 Message& Call::split(std::string_view body) {
   keep_last_part();
   const Batch& parts = decide(Verdict::split).parts;
-  if (parts.size() == max_parts || parts.bytes() + body.size() > max_message_bytes) {
-    throw std::length_error("one message may be split into 1,000,000 parts and 1 GiB at most");
-  }
+  if (parts.size() == max_parts)
+    throw std::length_error("one message may be split into 1,000,000 parts at most");
+  require_room(parts.bytes() + body.size());
   Lineage::record(*subject_, worker_.pool());
   Message part = new_message(worker_.pool(), body);
   envelope_of(part).properties = properties::share(subject_->properties);
   part.erase(parsed_with);  // The parts of a batch may be of different kinds.
   return last_part_.emplace(std::move(part));
+}
+
+void Call::require_room(std::size_t bytes) const {
+  if (bytes <= std::min(room_for_parts + (std::size_t{4} * subject_->size), max_message_bytes))
+    return;
+  throw std::length_error(
+      "all that a filter makes of one message may have 256 MiB and four times its size, and 1 GiB "
+      "at most");
 }
 
 void Call::keep_last_part() {

@@ -69,6 +69,9 @@ class Call final : public FilterContext {
   void hold(std::string reason) override;
   void fail(std::string cause) override { decide(Verdict::fail).cause = std::move(cause); }
 
+  /// Throws if that is too much to make of the message.
+  void require_room(std::size_t bytes) const;
+
   Outcome& decide(Verdict verdict) noexcept;
   void choose(std::size_t case_index);
   [[nodiscard]] Worker& worker() const noexcept { return worker_; }
