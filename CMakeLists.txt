@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(segue VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A lock-free message-passing engine")
 
 option(SEGUE_IO "Build segue::io: sockets, the journal and HL7" ON)
@@ -14,6 +14,14 @@ option(SEGUE_FUZZ "Build the fuzzers, which need clang" OFF)
 set(SEGUE_SANITIZE "" CACHE STRING "A value for -fsanitize=")
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT SEGUE_SANITIZE)
   set(CMAKE_BUILD_TYPE Release)
+endif()
+
+# The standard headers take several seconds to read, so a target's files are compiled together.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+if(NOT DEFINED CACHE{CMAKE_UNITY_BUILD_BATCH_SIZE})
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 endif()
 
 include(cmake/Install.cmake)

@@ -18,7 +18,7 @@ foreach(needed benchmark_FOUND TBB_FOUND SEGUE_ZMQ SEGUE_ATOMIC_QUEUE_DIR SEGUE_
   endif()
 endforeach()
 
-add_executable(segue_bench
+add_executable(segue_bench EXCLUDE_FROM_ALL
   main.cpp
   rows/ack_time.cpp
   rows/backlog.cpp

@@ -1,5 +1,10 @@
 # What all of the project's own targets have in common.
 
+if((CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16) OR
+   (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22))
+  message(FATAL_ERROR "Segue needs GCC 16 or clang 22, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
 if(SEGUE_SANITIZE)
   add_compile_options(-fsanitize=${SEGUE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
@@ -14,17 +19,11 @@ endif()
 
 # Private headers are included by their path from the project's root.
 function(segue_target target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF
+  target_compile_features(${target} PUBLIC cxx_std_23)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    target_compile_options(${target} PRIVATE -Wno-restrict) # GCC bug 105329, on "a" + std::string
-  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-    # It warns of what libstdc++ 12 does within std::stable_sort.
-    target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
-  endif()
 endfunction()
 
 # segue_library(name SOURCES ... [PARTS ...] [MODULES ...] [LIBRARIES ...])

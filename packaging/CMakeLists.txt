@@ -51,7 +51,7 @@ endforeach()
 
 set(CPACK_DEBIAN_LIBRARIES_PACKAGE_NAME libsegue-dev)
 set(CPACK_DEBIAN_LIBRARIES_PACKAGE_SECTION libdevel)
-set(CPACK_DEBIAN_LIBRARIES_DESCRIPTION "Static libraries and headers, for embedding it in C++20.")
+set(CPACK_DEBIAN_LIBRARIES_DESCRIPTION "Static libraries and headers, for embedding it in C++23.")
 set(CPACK_DEBIAN_LIBRARIES_PACKAGE_DEPENDS "pkg-config, liburing-dev, libxxhash-dev")
 set(CPACK_DEBIAN_LIBRARIES_PACKAGE_SUGGESTS "libcsv-dev, libjavascriptcoregtk-4.1-dev, libnats-dev, \
 libpugixml-dev, libre2-dev, libsimdjson-dev, libsqlite3-dev, libssl-dev")

@@ -120,10 +120,6 @@ target_link_libraries(segue_tools
          segue::regex segue::xml nlohmann_json::nlohmann_json
   PRIVATE segue_embedded Boost::headers CURL::libcurl OpenSSL::SSL PkgConfig::hwloc
           PkgConfig::sodium PkgConfig::systemd spdlog::spdlog tomlplusplus::tomlplusplus)
-# Most of the time would go on the same few headers, file after file.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(segue_tools PROPERTIES UNITY_BUILD ON)
-endif()
 
 add_executable(segue cli/load_commands.cpp cli/main.cpp cli/operator_commands.cpp cli/reference.cpp)
 segue_target(segue)

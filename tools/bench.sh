@@ -4,9 +4,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tools/install-deps.sh bench node
+tools/install-deps.sh bench
 cmake --preset release --log-level=WARNING
 cmake --build --preset release --target segue_bench
 cp bench/peers/package.json build/release/bench/
-npm install --prefix build/release/bench --ignore-scripts --no-audit --no-fund --loglevel=error
+npm install --prefix build/release/bench --engine-strict --ignore-scripts --no-audit --no-fund --loglevel=error
 exec build/release/bench/segue_bench "$@"

@@ -1,10 +1,9 @@
 #include "tools/figures.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 #include <sstream>
 
 namespace segue::figures {
@@ -16,7 +15,7 @@ std::string in_thousands(double number, const std::array<const char*, 4>& units)
   std::size_t unit = 0;
   for (; std::abs(number) >= 999.5 && unit + 1 < units.size(); ++unit) number /= 1000;
   const bool is_plain = std::abs(number) >= 999.5 || std::abs(number) < 0.0005;
-  return (is_plain ? fmt::format("{:.0f}", number) : fmt::format("{:.3g}", number)) +
+  return (is_plain ? std::format("{:.0f}", number) : std::format("{:.3g}", number)) +
          units.at(unit);
 }
 
@@ -24,7 +23,7 @@ std::string in_thousands(double number, const std::array<const char*, 4>& units)
 
 std::string amount(double number) { return in_thousands(number, {"", "k", "M", "G"}); }
 std::string time(double ns) { return in_thousands(ns, {" ns", " µs", " ms", " s"}); }
-std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+std::string percent(double share) { return std::format("{:.0f}%", 100 * share); }
 
 std::string exact(std::uint64_t number) {
   std::string digits = std::to_string(number);

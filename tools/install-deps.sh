@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Installs whichever of the needed Debian or Ubuntu packages are missing.
-# Usage: install-deps.sh [test] [bench] [node] [fuzz] [lint] [package] [emulator]
-# Without any, what building needs.
+# Usage: install-deps.sh [test] [bench] [fuzz] [lint] [package] [emulator]
+# Without any, what building needs besides GCC 16 and CMake 4.4.
 set -euo pipefail
 
 packages=(
-  g++ cmake ninja-build pkg-config liburing-dev libconcurrentqueue-dev libmimalloc-dev
+  ninja-build pkg-config liburing-dev libconcurrentqueue-dev libmimalloc-dev
   libxxhash-dev libtomlplusplus-dev libcli11-dev libspdlog-dev libboost-dev nlohmann-json3-dev
   libre2-dev libhwloc-dev libsimdjson-dev libpugixml-dev libcsv-dev libjavascriptcoregtk-4.1-dev
   libsqlite3-dev libsodium-dev libssl-dev libcurl4-openssl-dev libnats-dev libsystemd-dev
@@ -22,13 +22,12 @@ for group in "$@"; do
       packages+=(libbenchmark-dev libzmq3-dev libtbb-dev libatomic-queue-dev
         libreaderwriterqueue-dev nats-server haproxy nginx-light openssl)
       ;;
-    node) command -v npm >/dev/null || packages+=(nodejs npm) ;;
-    fuzz) packages+=(clang-19 libclang-rt-19-dev) ;;
-    lint) packages+=(git clang-format-19 clang-tidy-22 shellcheck mypy node-typescript) ;;
+    fuzz) packages+=(clang-22 libclang-rt-22-dev) ;;
+    lint) packages+=(git clang-format-22 clang-tidy-22 shellcheck mypy node-typescript) ;;
     package) packages+=(dpkg-dev file) ;;
     emulator) packages+=(qemu-user) ;;
     *)
-      echo "usage: $0 [test] [bench] [node] [fuzz] [lint] [package] [emulator]" >&2
+      echo "usage: $0 [test] [bench] [fuzz] [lint] [package] [emulator]" >&2
       exit 2
       ;;
   esac

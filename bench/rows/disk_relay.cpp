@@ -27,7 +27,7 @@ Descriptor jetstream_client(std::uint16_t port) {
   std::array<char, 4096> buffer{};
   std::string answer;
   while (!answer.ends_with("}\r\n")) answer += receive_some(socket, buffer);
-  require(answer.find("\"error\"") == std::string::npos, "JetStream made no stream");
+  require(!answer.contains("\"error\""), "JetStream made no stream");
   return socket;
 }
 

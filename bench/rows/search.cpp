@@ -1,5 +1,4 @@
-#include <fmt/format.h>
-
+#include <format>
 #include <memory>
 #include <random>
 #include <string>
@@ -77,7 +76,7 @@ Figures round() {
   const std::string last = search(*relay, {{"limit", 1}})["messages"][0]["properties"]["Order"][0];
   std::mt19937 chance{std::random_device()()};
   time_searches(figures, "one of them", *relay, 1, [&] {
-    const auto order = fmt::format("{:.10}{:010X}", last, chance() % in_history);
+    const auto order = std::format("{:.10}{:010X}", last, chance() % in_history);
     return Json{{"properties", {{"Order", {order}}}}};
   });
   time_searches(figures, "a page of all", *relay, 50,

@@ -22,11 +22,10 @@ std::vector<Problem> problems_of(const Options& options, Mode mode) {
   require(!equivalent(options.path, options.move_to, missing) &&
               (options.path / "").lexically_normal() != (options.move_to / "").lexically_normal(),
           "move_to", "must be another directory than path");
-  require(!options.pattern.empty() && options.pattern.find('/') == std::string::npos, "pattern",
+  require(!options.pattern.empty() && !options.pattern.contains('/'), "pattern",
           R"(must be for names within the directory, such as "*.hl7")");
-  require(options.pattern.find('{') == std::string::npos ||
-              options.pattern.find(',') == std::string::npos,
-          "pattern", "cannot list choices in braces; use a point for each");
+  require(!options.pattern.contains('{') || !options.pattern.contains(','), "pattern",
+          "cannot list choices in braces; use a point for each");
   require(options.poll_interval.count() > 0, "poll_interval", "must be longer than zero");
   require(options.max_file > 0 && options.max_file <= max_message_bytes, "max_file",
           "must be from 1 byte to 1 GiB");

@@ -87,7 +87,7 @@ Inbox::Haul Inbox::read() {
        !ready_.empty() && haul.files.size() < most_files && bytes < enough_bytes;
        ready_.pop_front()) {
     File& file = ready_.front();
-    if (std::ranges::count(done_, file.name, &File::name) > 0) continue;
+    if (std::ranges::contains(done_, file.name, &File::name)) continue;
     try {
       if (!load(place, file)) continue;
       bytes += file.bytes.size();

@@ -14,7 +14,7 @@ constexpr std::size_t longest_name = 220;
 /// On a share, what Windows refuses counts too.
 bool is_unfit(char letter) noexcept {
   return static_cast<unsigned char>(letter) < ' ' ||
-         std::string_view("/\\:*?\"<>|\x7F").find(letter) != std::string_view::npos;
+         std::string_view("/\\:*?\"<>|\x7F").contains(letter);
 }
 
 }  // namespace

@@ -30,8 +30,7 @@ inline bool begins_as_json(std::string_view body) noexcept {
 }
 
 inline bool begins_as_xml(std::string_view body) noexcept {
-  return is_utf16(body) ? body.substr(2, 2).find('<') != std::string_view::npos
-                        : from_content(body).starts_with('<');
+  return is_utf16(body) ? body.substr(2, 2).contains('<') : from_content(body).starts_with('<');
 }
 
 }  // namespace segue::io

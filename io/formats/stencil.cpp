@@ -15,8 +15,7 @@ Stencil::Stencil(std::string_view pattern) {
     const std::size_t end = pattern.find('}');
     if (!pattern.empty() && end != std::string_view::npos)
       part.placeholder = text::trim(pattern.substr(1, end - 1));
-    if (part.before.find('}') != std::string::npos ||
-        (!pattern.empty() && part.placeholder.empty())) {
+    if (part.before.contains('}') || (!pattern.empty() && part.placeholder.empty())) {
       throw std::invalid_argument("has a brace that is unmatched, or nothing between two");
     }
     if (!pattern.empty()) pattern.remove_prefix(end + 1);

@@ -25,8 +25,8 @@ constexpr std::string_view blanks = " \t\r\n\0"sv;
 bool can_interrupt(const Framing& framing) {
   if (framing.start.empty()) return false;
   const char first = framing.start.front();
-  return static_cast<unsigned char>(first) < ' ' && blanks.find(first) == npos &&
-         framing.end.find(first) == npos && framing.start.find(framing.end.front()) == npos;
+  return static_cast<unsigned char>(first) < ' ' && !blanks.contains(first) &&
+         !framing.end.contains(first) && !framing.start.contains(framing.end.front());
 }
 
 bool is_empty_line(std::string_view content) noexcept {

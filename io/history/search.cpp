@@ -104,7 +104,7 @@ class Search {
   [[nodiscard]] bool has_terms(const Row& row) const {
     const auto has_any = [&row](const Terms& clause) {
       bool has = false;
-      row.for_each_term([&](Term term) { has |= std::ranges::count(clause, term) > 0; });
+      row.for_each_term([&](Term term) { has |= std::ranges::contains(clause, term); });
       return has;
     };
     return view_.shows(row) && overlaps(row.marks.front().time_ns, row.marks.back().time_ns) &&

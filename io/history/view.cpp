@@ -21,7 +21,7 @@ View::View(const std::filesystem::path& file, journal::Folder& journal, const Lo
 }
 
 bool View::shows(const Row& row) const {
-  return !lockers || std::ranges::count(*lockers, row.locker) > 0;
+  return !lockers || std::ranges::contains(*lockers, row.locker);
 }
 
 std::vector<Row> View::stays(MessageId id) { return tables.stays(id, most_stays); }

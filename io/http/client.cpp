@@ -98,7 +98,7 @@ void Client::on_refusal(const Head& head, std::string_view body) {
   if (times > 1) cause += text::join(" (", times, " refusals)");
   auto delay = backoff(options_.send_retry, times);
   const bool is_retried = is_passing(head.status) ||
-                          std::ranges::count(also_retried_, static_cast<int>(head.status)) > 0;
+                          std::ranges::contains(also_retried_, static_cast<int>(head.status));
   if (!is_retried || (!delay && options_.on_exhausted != tcp::Exhausted::stop)) {
     refusals_.erase(id);
     return output_.reject({.message = std::exchange(request_, {}),

@@ -6,16 +6,13 @@
 
 #include <algorithm>
 #include <charconv>
-#include <ctime>
-#include <iomanip>
+#include <format>
 #include <sstream>
 
 #include <segue/text.hpp>
 
 namespace segue::http {
 namespace {
-
-constexpr const char* date_format = "%a, %d %b %Y %H:%M:%S GMT";
 
 Key type_key() {
   static const Key key(content_type);
@@ -27,7 +24,7 @@ Key type_key() {
 bool is_token(std::string_view text) noexcept {
   return !text.empty() && std::ranges::all_of(text, [](char letter) {
     return letter > ' ' && letter < '\x7F' &&
-           std::string_view("\"(),/:;<=>?@[\\]{}").find(letter) == std::string_view::npos;
+           !std::string_view("\"(),/:;<=>?@[\\]{}").contains(letter);
   });
 }
 
@@ -55,12 +52,7 @@ std::string_view reason_for(unsigned code) noexcept {
 }
 
 std::string date_of(WallTime time) {
-  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
-  std::tm parts{};
-  std::ostringstream date;
-  date.imbue(std::locale::classic());
-  date << std::put_time(gmtime_r(&seconds, &parts), date_format);
-  return std::move(date).str();
+  return std::format("{:%a, %d %b %Y %T} GMT", floor<std::chrono::seconds>(time));
 }
 
 std::chrono::nanoseconds delay_of(std::string_view retry_after, WallTime now) {
@@ -68,12 +60,11 @@ std::chrono::nanoseconds delay_of(std::string_view retry_after, WallTime now) {
   std::int64_t seconds = longest_s;  // Left so by a number that is out of range.
   if (std::from_chars(retry_after.begin(), retry_after.end(), seconds).ec ==
       std::errc::invalid_argument) {
-    std::tm parts{};
+    std::chrono::sys_seconds then;
     std::istringstream date{std::string(retry_after)};
     date.imbue(std::locale::classic());
-    seconds = date >> std::get_time(&parts, date_format)
-                  ? timegm(&parts) - std::chrono::system_clock::to_time_t(now)
-                  : 0;
+    date >> std::chrono::parse("%a, %d %b %Y %T GMT", then);
+    seconds = date ? (then - floor<std::chrono::seconds>(now)).count() : 0;
   }
   return std::chrono::seconds(std::clamp<std::int64_t>(seconds, 0, longest_s));
 }

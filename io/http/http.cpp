@@ -24,7 +24,7 @@ void check_shared(const Options& options, const Requirements& require) {
   require(is_one_line(token) && text::trim(token) == token, "token",
           "has a line end, or a blank at one end");
   require.both_or_neither("username", username, "password", password);
-  require(username.find(':') == std::string::npos, "username", "may not have a colon");
+  require(!username.contains(':'), "username", "may not have a colon");
   require(is_one_line(options.content_type), "content_type", "has a control character");
   require(options.max_body > 0 && options.max_body <= max_message_bytes, "max_body",
           "must be from 1 byte to 1 GiB");
@@ -57,7 +57,7 @@ Drivers make_server(ServerOptions options, Mode mode) {
   require(options.path.starts_with('/') && options.path.find_first_of("? ") == std::string::npos,
           "path", "must begin with / and have no blank or query");
   require(!options.methods.empty() && std::ranges::all_of(options.methods, is_token) &&
-              std::ranges::count(options.methods, "HEAD") == 0,
+              !std::ranges::contains(options.methods, "HEAD"),
           "methods", R"(must name some, such as "POST", and not HEAD)");
   require(std::ranges::all_of(options.headers, is_token), "headers",
           "must be the names of headers");
@@ -89,7 +89,7 @@ void check_headers(const ClientOptions& options, const Requirements& require) {
     const std::string name = text::quote(header.first);
     require(is_token(header.first) && is_one_line(header.second), "headers",
             "has " + name + ", whose name or value no header can have");
-    require(std::ranges::count(reserved, text::lower(header.first)) == 0, "headers",
+    require(!std::ranges::contains(reserved, text::lower(header.first)), "headers",
             "has " + name + ", which the point sets; see content_type");
     require.readable("headers", [&] { return io::Stencil(header.second); });
   }

@@ -41,9 +41,9 @@ Url::Url(std::string_view url) {
   host = url.substr(0, url.find_first_of("/?"));
   target = url.substr(host.size());
   if (!target.starts_with('/')) target.insert(0, "/");
-  if (host.find('@') != std::string::npos)
+  if (host.contains('@'))
     throw std::invalid_argument("may not hold credentials; set username and password");
-  const bool has_port = !host.ends_with(']') && host.find(':') != std::string::npos;
+  const bool has_port = !host.ends_with(']') && host.contains(':');
   address = has_port ? host : text::join(host, ":", is_secure ? 443 : 80);
   const std::optional<tcp::HostAndPort> name = tcp::HostAndPort::parse(address);
   if (!name || name->port == 0 || !is_printable(host) ||

@@ -48,7 +48,7 @@ class Service {
     if (!is_authorised(head["Authorization"])) return {401, "its credentials are missing or wrong"};
     const std::string_view asked = split_target(head.target).first;
     if (!is_within(asked, options_.path)) return {404, "there is nothing at " + text::quote(asked)};
-    if (std::ranges::count(options_.methods, head.method) == 0) {
+    if (!std::ranges::contains(options_.methods, head.method)) {
       return {405, text::join("its method is ", text::quote(head.method), ", not ", methods_)};
     }
     // Whatever body follows would be taken for the next request, after a 200 for this one.

@@ -24,7 +24,7 @@ std::vector<std::size_t> partitions_taken(const Options& options) {
   std::vector<std::size_t> taken;
   for (std::size_t partition = 0; partition < std::min(options.partitions, most_partitions);
        ++partition) {
-    if (options.take.empty() || std::ranges::count(options.take, static_cast<int>(partition)) > 0)
+    if (options.take.empty() || std::ranges::contains(options.take, static_cast<int>(partition)))
       taken.push_back(partition);
   }
   return taken;
@@ -87,8 +87,7 @@ void check_stream(const Options& options, Mode mode, const Requirements& require
   require(mode == Mode::input || mode == Mode::output, "mode", "must be input or output for nats");
   require(is_plain(options.stream, ".*>/\\\""), "stream", name_rule);
   require(
-      is_plain(options.subject, may_be_wild ? "" : "*>") && dotted.find("..") == std::string::npos,
-      "subject",
+      is_plain(options.subject, may_be_wild ? "" : "*>") && !dotted.contains(".."), "subject",
       R"(must be words between dots, such as "lab.results"; only an input without partitions may have * or >)");
   require(options.partitions > 0 && options.partitions <= most_partitions, "partitions",
           "must be from 1 to 64");

@@ -193,7 +193,7 @@ void Subscriber::expect_plain_end(natsMsg& status) {
   const std::string_view why = description != nullptr ? description : "";
   constexpr std::array plain{"No Messages", "Request Timeout", "Requests Pending",
                              "Message Size Exceeds MaxBytes", "Batch Completed"};
-  if (std::ranges::count(plain, why) == 0)
+  if (!std::ranges::contains(plain, why))
     throw std::runtime_error("cannot fetch: " + text::printable(why));
 }
 

@@ -41,7 +41,7 @@ std::optional<SyntaxError> check_syntax(std::string_view body) {
 
 std::optional<std::string_view> Word::literal_argument() const noexcept {
   const std::string_view quoted = rest.starts_with('(') ? text::trim(rest.substr(1)) : "";
-  if (quoted.empty() || std::string_view("\"'`").find(quoted[0]) == std::string_view::npos) {
+  if (quoted.empty() || !std::string_view("\"'`").contains(quoted[0])) {
     return std::nullopt;
   }
   const std::size_t close = quoted.find(quoted[0], 1);

@@ -29,7 +29,7 @@ Resolution look_up(const HostAndPort& name, int flags) {
   Resolution found;
   for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
     const io::Address address(entry->ai_addr, entry->ai_addrlen);
-    if (std::ranges::count(found.addresses, address) == 0) found.addresses.push_back(address);
+    if (!std::ranges::contains(found.addresses, address)) found.addresses.push_back(address);
   }
   return found;
 }

@@ -95,7 +95,7 @@ void Window::refuse(Entry& entry, AckCode code, std::string_view whole_reply) {
   const MessageId id = entry.message.id();
   std::string cause = text::join("the receiver answered ", to_string(code), " to control id ",
                                  text::quote(entry.control_id));
-  if (std::ranges::count(options_.retry_on, code) > 0) {
+  if (std::ranges::contains(options_.retry_on, code)) {
     const std::int64_t times = ++refusals_[id];
     const auto delay = backoff(options_.send_retry, times);
     if (times > 1) cause += text::join(" (", times, " refusals)");

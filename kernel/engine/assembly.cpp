@@ -119,7 +119,7 @@ std::vector<std::string> Assembly::uses_of(const Named& point) const {
   }
   for (const std::size_t input : planned.static_inputs) add(plan.points[input].routes);
   for (const Plan::Point& other : plan.points) {
-    if (std::ranges::count(other.static_inputs, point.index) > 0) add(other.senders);
+    if (std::ranges::contains(other.static_inputs, point.index)) add(other.senders);
   }
   std::vector<std::string> names;
   names.reserve(found.size());

@@ -48,8 +48,8 @@ bool has_value(const Message& message, const std::pair<std::string, std::string>
 
 bool matches(const QueuedMessage& entry, const Selection& selection) {
   return entry.time >= selection.since && entry.time < selection.before &&
-         entry.cause.find(selection.cause_contains) != std::string::npos &&
-         entry.message.body().find(selection.body_contains) != std::string_view::npos &&
+         entry.cause.contains(selection.cause_contains) &&
+         entry.message.body().contains(selection.body_contains) &&
          std::ranges::all_of(
              selection.properties,
              [&](const auto& wanted) { return has_value(entry.message, wanted); }) &&

@@ -53,7 +53,7 @@ void plan_fields(Plan& plan, const Declarations& declarations) {
   for (std::size_t index = 0; index < plan.routes.size(); ++index) {
     Plan::Route& route = plan.routes[index];
     // Without its definitions, every field would be reported as well.
-    if (std::ranges::count(route.unread_settings, "definitions") > 0) continue;
+    if (std::ranges::contains(route.unread_settings, "definitions")) continue;
     for (const auto& [field, origin] : declarations.routes[index].fields) {
       try {
         detail::FieldState trial{field.definitions(), field.path()};

@@ -176,7 +176,7 @@ std::vector<bool> reserve(const Plan& plan, const Declarations& declarations, Gr
 
 void place_routes(Plan& plan, const Declarations& declarations, Groups& groups) {
   const std::vector<bool> reserved = reserve(plan, declarations, groups);
-  const bool is_divided = std::ranges::count(reserved, true) > 0;
+  const bool is_divided = std::ranges::contains(reserved, true);
   const auto suits = [&](std::size_t worker, std::size_t route) {
     return !is_divided || reserved[worker] == groups.is_realtime(route);
   };

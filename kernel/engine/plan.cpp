@@ -256,7 +256,7 @@ class Planner {
     if (!before || former_->points[*before].identity != point.identity) return;
     const std::size_t worker = former_->points[*before].worker;
     const auto was_known = [&](const std::string& name) {
-      return std::ranges::count(former_->points[*before].former_names, name) > 0;
+      return std::ranges::contains(former_->points[*before].former_names, name);
     };
     if (wish_of(declared).value_or(worker) == worker &&
         std::ranges::all_of(point.former_names, was_known)) {

@@ -105,7 +105,7 @@ struct Plan {
   void blame(Component& component, const Origin& origin, Problem problem) {
     component.usable = false;
     // A setting that could not be read would otherwise be reported again, as missing.
-    if (std::ranges::count(component.unread_settings, problem.setting) > 0) return;
+    if (std::ranges::contains(component.unread_settings, problem.setting)) return;
     problem.component = component.name;
     problems.push_back(locate(std::move(problem), origin));
   }

@@ -135,7 +135,7 @@ std::size_t Queue::resume(const Selection& selection) {
   const std::shared_ptr<Assembly> assembly = desk_->core().assembly();
   for (const Named& route : assembly->routes) {
     const MessageId blocker = is_held ? 0 : route.route().standing().blocker;
-    if (blocker == 0 || (!rest.ids.empty() && std::ranges::count(rest.ids, blocker) == 0)) continue;
+    if (blocker == 0 || (!rest.ids.empty() && !std::ranges::contains(rest.ids, blocker))) continue;
     Selection one = rest;
     one.ids = {blocker};
     rest.limit -= send(desk_->on(route.route().worker()), one, aim);

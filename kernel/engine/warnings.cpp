@@ -80,7 +80,7 @@ class Critic {
   }
 
   static bool leads_to(const Plan::Route& route, const Plan::Link& end) {
-    bool does = std::ranges::count(route.entry, end) > 0;
+    bool does = std::ranges::contains(route.entry, end);
     for (const Plan::Step& step : route.steps) {
       step.for_each_link([&](const Plan::Link& link) { does |= link == end; });
     }

@@ -42,7 +42,7 @@ const Marked* Repertoire::find_kept(const Message& message) const {
   const Marked* kept = &*found;
   // Among the route's own, an earlier one may now match.
   if (is_doubted) {
-    return std::ranges::count(own_, kept) == 0 && is_match(*kept, message) ? kept : nullptr;
+    return !std::ranges::contains(own_, kept) && is_match(*kept, message) ? kept : nullptr;
   }
   return FieldAccess::of(kept->second).format->recognises(message.body()) ? kept : nullptr;
 }
@@ -70,7 +70,7 @@ void Repertoire::compile(FieldState& field) const {
   field.paths.clear();
   for (const DefinitionState* definition : all) {
     if (definition->find(folded) != nullptr) field.folded_name = folded;
-    if (std::ranges::count(tried, definition->format) > 0) continue;
+    if (std::ranges::contains(tried, definition->format)) continue;
     tried.push_back(definition->format);
     if (auto compiled = definition->format->compile(path, flaws.emplace_back())) {
       field.paths.emplace_back(definition->format, std::move(compiled));

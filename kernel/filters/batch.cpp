@@ -22,7 +22,7 @@ class DelimitedBatcher final : public Batcher {
     const std::string_view body = message.body();
     const std::string_view end =
         body.substr(body.size() - std::min(body.size(), delimiter_.size()));
-    if (body.empty() || body.find(delimiter_) != std::string_view::npos ||
+    if (body.empty() || body.contains(delimiter_) ||
         (std::string(end) + delimiter_).find(delimiter_) != end.size()) {
       throw std::runtime_error(
           "the body is empty, or holds or runs into the delimiter, so a batch could not be taken "

@@ -75,7 +75,7 @@ Condition one_of(Subject subject, std::vector<std::string> values) {
 
 Condition contains(Subject subject, std::string part) {
   return any_value(std::move(subject), [wanted = std::move(part)](std::string_view each) {
-    return truth(each.find(wanted) != std::string_view::npos);
+    return truth(each.contains(wanted));
   });
 }
 

@@ -24,7 +24,7 @@ Bookmark Bookmark::of(const Envelope& envelope) noexcept {
   std::string_view text = entry != nullptr ? entry->value() : "";
   if (take_number(text) != envelope.id || text.empty()) return {};
   Bookmark bookmark;
-  if (std::string_view("grs").find(text[0]) != std::string_view::npos) {
+  if (std::string_view("grs").contains(text[0])) {
     bookmark.lead = static_cast<Lead>(text[0]);
     text.remove_prefix(1);
     bookmark.generation = take_number(text);

@@ -50,7 +50,7 @@ std::optional<std::string> flaw_in_path(std::string_view path) {
   if (name.empty()) return "is empty";
   if (name.size() > longest) return text::join("is longer than ", longest, " bytes");
   if (name.starts_with('#') || name.starts_with('@')) return "must not begin with # or @";
-  if (("/" + name + "/").find("//") != std::string::npos) return "has an empty part beside a slash";
+  if (("/" + name + "/").contains("//")) return "has an empty part beside a slash";
   if (text::printable(name) != name) return "holds a control character";
   return std::nullopt;
 }

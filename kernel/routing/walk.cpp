@@ -117,7 +117,7 @@ void Walk::follow_cases(const Step& step, const Outcome& outcome, Message&& mess
   if (outcome.more_cases.empty()) return fan_out(first, std::move(message));
   Connectors all = first;
   const auto add_once = [&all](Connector connector) {
-    if (connector != all.last && std::ranges::count(all.earlier, connector) == 0) {
+    if (connector != all.last && !std::ranges::contains(all.earlier, connector)) {
       all.add(connector);
     }
   };

@@ -125,11 +125,9 @@ class Recorder {
     std::uint64_t flushed = 0;
   };
 
-  [[nodiscard]] Sheaf& of(Track track) noexcept {
-    return sheaves_[static_cast<std::size_t>(track)];
-  }
+  [[nodiscard]] Sheaf& of(Track track) noexcept { return sheaves_[std::to_underlying(track)]; }
   [[nodiscard]] const Sheaf& of(Track track) const noexcept {
-    return sheaves_[static_cast<std::size_t>(track)];
+    return sheaves_[std::to_underlying(track)];
   }
   Sheet& sheet(Track track) {
     if (of(track).open == nullptr) [[unlikely]] {

@@ -62,7 +62,6 @@ class Abuse(ProgramTest):
         self.pass_ordinary_message()
         yield process
         self.pass_ordinary_message()
-        print(self.id(), peak_bytes(process) // 1000000, "MB")
         self.assertLess(peak_bytes(process), MOST_BYTES)
         process.kill()
         process.wait()

@@ -116,6 +116,12 @@ TEST_F(Script, FailsOneMessageWithFileAndLine) {
   EXPECT_THAT(bodies(), ElementsAre("changed"));
 }
 
+TEST_F(Script, IsStoppedByTheDefaultTimeLimit) {
+  run("for (;;);");
+  send_all({"m"});
+  EXPECT_THAT(causes(), ElementsAre(HasSubstr("time_limit of 1s")));
+}
+
 TEST_F(Script, KeepsNothingFromOneMessageToTheNext) {
   run(R"(const places = [globalThis, Object, Object.prototype, Array.prototype, Math, JSON, log, log.info, lookup, input, input[0], output, output.append,
                          Object.getPrototypeOf(output), Object.getPrototypeOf(input[0]), Object.getPrototypeOf([].values()), Error.prototype.toString,

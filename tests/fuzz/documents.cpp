@@ -56,8 +56,7 @@ void try_one(Choices choices) {
   try {
     document->open(bytes, "");
   } catch (const std::runtime_error& error) {
-    require(std::string_view(error.what()).find("nest") != std::string_view::npos,
-            "what is saved can be opened");
+    require(std::string_view(error.what()).contains("nest"), "what is saved can be opened");
   }
 }
 

@@ -52,8 +52,7 @@ void change(hl7::Document& document, Choices& choices) try {
   const hl7::Path path = choose_path(choices);
   const std::string value(choices.take(choices.below(12)));
   const bool had_escapes =
-      try_get(document, path).value_or("\\").find(document.delimiters().escape) !=
-      std::string::npos;
+      try_get(document, path).value_or("\\").contains(document.delimiters().escape);
   std::ignore = try_count(document, path);
   switch (choices.below(5)) {
     case 0:

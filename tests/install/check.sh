@@ -31,13 +31,13 @@ mv elsewhere moved
 build_outside found -DCMAKE_PREFIX_PATH="$work/moved"
 
 build_outside fetched -DSEGUE_URL="file://$root" -DSEGUE_TAG="$(git -C "$root" rev-parse HEAD)" \
-  -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_UNITY_BUILD=ON
+  -DCMAKE_CXX_COMPILER=clang++-22
 [[ $(find fetched -name 'libsegue_*.a' -printf '%f\n' | sort | xargs) == "libsegue_io.a libsegue_kernel.a libsegue_perf.a" ]]
 if grep -iE '^[^/#]*(boost|openssl|sqlite|esbuild|gtest|cli11)' fetched/CMakeCache.txt; then exit 1; fi
 
 as_root dpkg --install "$root"/build/packages/*.deb
 read -ra flags < <(pkg-config --cflags --libs segue-io)
-g++ -std=c++20 -Werror outside/main.cpp "${flags[@]}" -o by_flags
+g++ -std=c++23 -Werror outside/main.cpp "${flags[@]}" -o by_flags
 [[ $(./by_flags) == relayed ]]
 cp "$root/tests/install/service.py" "$root/tests/end_to_end/harness.py" .
 as_root env SEGUE_PROGRAM=/usr/bin/segue /usr/bin/python3 -B -m unittest -v service

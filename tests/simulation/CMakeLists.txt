@@ -20,6 +20,8 @@ add_test(NAME simulation.replays COMMAND sh -c [[test "$("$0" --seed 7 --verbose
 function(plant_fault name file right wrong symptom)
   set(original ${PROJECT_SOURCE_DIR}/${file})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${original})
+  string(REGEX MATCH "^[a-z]+" part ${file})
+  set_source_files_properties(${original} TARGET_DIRECTORY segue_${part} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   file(READ ${original} source)
   string(REPLACE "${right}" "${wrong}" faulty "${source}")
   if(faulty STREQUAL source)

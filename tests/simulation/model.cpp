@@ -76,7 +76,7 @@ void Model::delivered(Exit exit, std::string_view body, MessageId id) {
   Sent& original = sent(serial);
   original.is_owed = true;
   const Fate fate = fate_of(original.body);
-  if (std::ranges::count(expected(exit, serial), serial) == 0 ||
+  if (!std::ranges::contains(expected(exit, serial), serial) ||
       body != (fate == Fate::rewrite ? rewritten(original.body)
                                      : part_of(original.body, serial.part))) {
     complain(exit, serial, "is not what was sent");

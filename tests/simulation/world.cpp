@@ -56,9 +56,7 @@ class World {
   void on_event(const Event& event) {
     tell(event.component + ": " + event.text);
     if (disk_.has_crashed()) return;
-    const auto says = [&](std::string_view words) {
-      return event.text.find(words) != std::string::npos;
-    };
+    const auto says = [&](std::string_view words) { return event.text.contains(words); };
     if (says("stopped waiting for the acknowledgement") || says("sent no acknowledgement")) {
       model_.excuse(Exit::ehr);
     }

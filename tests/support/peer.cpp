@@ -188,7 +188,7 @@ std::string Wired::log() {
 }
 
 bool Wired::has_logged(std::string_view text) {
-  return eventually([&] { return log().find(text) != std::string::npos; });
+  return eventually([&] { return log().contains(text); });
 }
 
 }  // namespace segue::test

@@ -35,7 +35,7 @@ std::filesystem::path file_in(const std::filesystem::path& data_dir) {
 void require_word(std::string_view word, std::string_view what) {
   const auto is_allowed = [](unsigned char letter) {
     return std::isalnum(letter) != 0 ||
-           std::string_view("._-@").find(static_cast<char>(letter)) != std::string_view::npos;
+           std::string_view("._-@").contains(static_cast<char>(letter));
   };
   if (word.empty() || word.size() > longest_word || !std::ranges::all_of(word, is_allowed)) {
     throw std::invalid_argument(

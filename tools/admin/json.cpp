@@ -1,11 +1,11 @@
 #include "tools/admin/json.hpp"
 
-#include <fmt/chrono.h>
 #include <boost/locale/encoding_utf.hpp>
 
 #include <algorithm>
 #include <charconv>
 #include <ctime>
+#include <format>
 #include <stdexcept>
 
 #include <segue/charset.hpp>
@@ -20,10 +20,7 @@ std::string to_line(const Json& json) {
 }
 
 std::string to_text(WallTime time) {
-  using namespace std::chrono;
-  const auto whole = floor<seconds>(time);
-  return fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(system_clock::to_time_t(whole)),
-                     floor<microseconds>(time - whole).count());
+  return std::format("{:%FT%T}Z", floor<std::chrono::microseconds>(time));
 }
 
 WallTime time_of(const std::string& written) {

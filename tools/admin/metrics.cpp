@@ -1,8 +1,7 @@
 #include "tools/admin/metrics.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
+#include <format>
 #include <map>
 
 #include "kernel/routing/names.hpp"
@@ -18,7 +17,7 @@ constexpr std::array bucket_seconds{1e-5, 1e-4, 2.5e-4, 1e-3, 2.5e-3, 0.01, 0.02
 double seconds_of(auto ns) noexcept { return static_cast<double>(ns) / ns_in_a_second; }
 
 std::string label(std::string_view name, std::string_view value) {
-  std::string written = fmt::format("{}=\"", name);
+  std::string written = std::format("{}=\"", name);
   for (const char letter : value) {
     if (letter == '\\' || letter == '"' || letter == '\n') written += '\\';
     written += letter == '\n' ? 'n' : letter;
@@ -27,7 +26,7 @@ std::string label(std::string_view name, std::string_view value) {
 }
 
 std::string labels_of(ComponentKind kind, std::string_view name) {
-  return fmt::format("{},{},{}", label("locker", names::locker_of(name)),
+  return std::format("{},{},{}", label("locker", names::locker_of(name)),
                      label("kind", to_text(kind)), label("name", name.substr(name.find('/') + 1)));
 }
 
@@ -50,7 +49,7 @@ class Exposition {
     for (const double bound : bucket_seconds) {
       for (; next != ns.buckets.end() && seconds_of(next->first) <= bound; ++next)
         count += next->second;
-      sample(text, name, "_bucket", fmt::format("{}le=\"{}\"", before_bound, bound), count);
+      sample(text, name, "_bucket", std::format("{}le=\"{}\"", before_bound, bound), count);
     }
     sample(text, name, "_bucket", before_bound + "le=\"+Inf\"", ns.count());
     sample(text, name, "_sum", labels, seconds_of(ns.mean() * static_cast<double>(ns.count())));
@@ -67,13 +66,13 @@ class Exposition {
   std::string& family(std::string_view name, std::string_view help, std::string_view type) {
     std::string& text = families_[name];
     if (text.empty())
-      text = fmt::format("# HELP segue_{0} {1}\n# TYPE segue_{0} {2}\n", name, help, type);
+      text = std::format("# HELP segue_{0} {1}\n# TYPE segue_{0} {2}\n", name, help, type);
     return text;
   }
 
   static void sample(std::string& text, std::string_view name, std::string_view suffix,
                      std::string_view labels, auto value) {
-    fmt::format_to(std::back_inserter(text), "segue_{}{}{}{}{} {}\n", name, suffix,
+    std::format_to(std::back_inserter(text), "segue_{}{}{}{}{} {}\n", name, suffix,
                    labels.empty() ? "" : "{", labels, labels.empty() ? "" : "}", value);
   }
 

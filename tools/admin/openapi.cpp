@@ -99,7 +99,7 @@ Json parse_request(const std::string& body, const FieldNames& required,
   FieldNames known = required;
   known.insert(known.end(), optional.begin(), optional.end());
   for (const auto& [field, value] : request.items()) {
-    if (std::ranges::count(known, field) == 0) {
+    if (!std::ranges::contains(known, field)) {
       throw std::invalid_argument("there is no field " + text::quote(field) +
                                   suggest(field, known));
     }

@@ -1,5 +1,4 @@
-#include <fmt/format.h>
-
+#include <format>
 #include <iostream>
 
 #include <segue/text.hpp>
@@ -45,8 +44,8 @@ figures::Row row_of(const Json& change) {
           change["figure"],
           show(before),
           show(after),
-          fmt::format("{:+.1f}%", 100 * (after - before) / before),
-          fmt::format("±{:.1f}%", 100 * change["noise"].get<double>() / before),
+          std::format("{:+.1f}%", 100 * (after - before) / before),
+          std::format("±{:.1f}%", 100 * change["noise"].get<double>() / before),
           change["verdict"]};
 }
 

@@ -1,8 +1,7 @@
 #include "tools/doctor/doctor.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
+#include <format>
 #include <iostream>
 
 #include <segue/text.hpp>
@@ -37,7 +36,7 @@ const char* word_for(Verdict verdict) {
 }
 
 void print(const Finding& finding) {
-  std::string margin = fmt::format("{:<9}{:<16}", word_for(finding.verdict), finding.check);
+  std::string margin = std::format("{:<9}{:<16}", word_for(finding.verdict), finding.check);
   for (const std::string& words :
        {finding.text, finding.fix.empty() ? "" : "Fix: " + finding.fix}) {
     for (const std::string& line : figures::wrap(text::printable(words), 100 - margin.size())) {

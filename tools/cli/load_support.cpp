@@ -1,9 +1,9 @@
 #include "tools/cli/load_support.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
+#include <format>
 #include <iostream>
 
 #include "tools/cli/message_file.hpp"
@@ -50,7 +50,7 @@ bool Ticker::show(const std::string& title, const load::Progress& progress) {
         times.empty() ? "-" : figures::time(static_cast<double>(times.percentile(99)));
     const std::array phases{"warming up", "measuring", "draining"};
     clear();
-    std::cerr << fmt::format(
+    std::cerr << std::format(
         "{} {:5.1f} s  {:<10}  {:>5}/s  p99 {:>7}  {} under way{}", title, progress.seconds,
         phases.at(static_cast<std::size_t>(progress.phase)), figures::amount(progress.lately.rate),
         p99, figures::amount(static_cast<double>(progress.under_way)), is_terminal_ ? "" : "\n");

@@ -38,8 +38,7 @@ std::vector<std::string> cut_messages(std::string_view text) {
   std::string_view awaited_trailer;
   while (!from_header(text).empty()) {
     const std::string_view next = from_header(text);
-    const bool begins_frame =
-        text.substr(0, text.size() - next.size()).find('\x0B') != std::string_view::npos;
+    const bool begins_frame = text.substr(0, text.size() - next.size()).contains('\x0B');
     const bool is_header = next.starts_with("MSH") || !trailer_of(next).empty();
     if (messages.empty() || (is_header && (awaited_trailer.empty() || begins_frame))) {
       awaited_trailer = trailer_of(next);

@@ -36,7 +36,7 @@ bool is_id(const std::string& written) {
 }
 bool is_count(const std::string& written) { return is_id(written) && written[0] != '0'; }
 bool is_assignment(const std::string& written) {
-  return written.find('=') != std::string::npos && written[0] != '=';
+  return written.contains('=') && written[0] != '=';
 }
 bool is_age(const std::string& written) { return config::parse_duration(written).has_value(); }
 

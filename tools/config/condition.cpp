@@ -61,7 +61,7 @@ std::optional<Subject> read_subject(Table& table, const Scope& scope) {
 bool read_values(Table& table, std::string_view key, std::vector<std::string>& values) {
   values.clear();
   if (!table.read(key, values)) return false;
-  if (values.empty() || std::ranges::count(values, "") > 0) {
+  if (values.empty() || std::ranges::contains(values, "")) {
     table.complain(key, text::join(key, " can never match what is empty; use exists = false"));
   }
   return !values.empty();

@@ -79,7 +79,7 @@ void read_engine(Table& table, EngineOptions& options) {
 std::vector<fs::path> match(const fs::path& folder, const std::string& pattern) {
   std::string literal;
   for (const char letter : folder.string()) {
-    if (std::string_view("*?[\\").find(letter) != std::string_view::npos) literal += '\\';
+    if (std::string_view("*?[\\").contains(letter)) literal += '\\';
     literal += letter;
   }
   glob_t found{};

@@ -17,7 +17,7 @@ namespace {
 void check_router_property(Table& table, const std::string& name) {
   constexpr std::array known{destination.name(), max_router_sends.name(),
                              suppress_loop_guard.name()};
-  if (text::lower(name).starts_with("router:") && std::ranges::count(known, name) == 0) {
+  if (text::lower(name).starts_with("router:") && !std::ranges::contains(known, name)) {
     table.complain(text::lower(name),
                    "routers have no property " + text::quote(name) + suggest(name, known));
   }

@@ -275,7 +275,7 @@ void Table::finish() {
   std::set<std::string> seen;
   for (const auto& [name, node] : table_) {
     const std::string key = text::lower(name.str());
-    if (std::ranges::count(known_keys_, key) == 0) {
+    if (!std::ranges::contains(known_keys_, key)) {
       complain_at(name.source(), key,
                   "unknown key " + text::quote(name.str()) + suggest(key, known_keys_));
     } else if (!seen.insert(key).second) {

@@ -46,8 +46,7 @@ Finding check_clock(const Patient& patient) {
     return {"clock", Verdict::ok, "the TSC is invariant, and is the kernel's clock source"};
   }
   const bool is_on_offer =
-      source != "tsc" &&
-      (setting(folder / "available_clocksource") + " ").find("tsc ") != std::string::npos;
+      source != "tsc" && (setting(folder / "available_clocksource") + " ").contains("tsc ");
   return {"clock", source == "hpet" || source == "acpi_pm" ? Verdict::warning : Verdict::note,
           text::join(
               "deadlines use clock_gettime, which is slower than the TSC; the kernel's source is ",

@@ -13,7 +13,7 @@ class Berth {
  public:
   explicit Berth(const std::vector<int>& avoided) {
     std::vector<int> rest = before_;
-    std::erase_if(rest, [&](int cpu) { return std::ranges::count(avoided, cpu) > 0; });
+    std::erase_if(rest, [&](int cpu) { return std::ranges::contains(avoided, cpu); });
     if (!rest.empty()) run_on(rest);
   }
   Berth(const Berth&) = delete;

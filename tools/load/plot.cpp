@@ -1,9 +1,8 @@
 #include "tools/load/plot.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <limits>
 
 #include <segue/text.hpp>
@@ -43,7 +42,7 @@ class Axes {
   }
 
   [[nodiscard]] std::string rule(double ns, std::string_view style) const {
-    return fmt::format(R"(<path class="{}" d="M{} {:.1f}H{}"/>)", style, left, y(ns), right);
+    return std::format(R"(<path class="{}" d="M{} {:.1f}H{}"/>)", style, left, y(ns), right);
   }
 
   [[nodiscard]] std::string grid() const {
@@ -53,16 +52,16 @@ class Axes {
         if (multiple > 1 && (decade == most_decade_ || most_decade_ - least_decade_ > 4)) break;
         const double ns = multiple * std::pow(10, decade);
         svg += rule(ns, "grid");
-        svg += fmt::format(R"(<text x="{}" y="{:.1f}" text-anchor="end">{}</text>)", left - 8,
+        svg += std::format(R"(<text x="{}" y="{:.1f}" text-anchor="end">{}</text>)", left - 8,
                            y(ns) + 4, figures::time(ns));
       }
     }
     for (const auto& [value, label] : plot_.x_ticks) {
-      svg += fmt::format(R"(<path class="grid" d="M{0:.1f} {1}V{2}"/>)"
+      svg += std::format(R"(<path class="grid" d="M{0:.1f} {1}V{2}"/>)"
                          R"(<text x="{0:.1f}" y="{3}" text-anchor="middle">{4}</text>)",
                          x(value), top, bottom, bottom + 18, escape(label));
     }
-    return svg + fmt::format(R"(<text x="{}" y="{}" text-anchor="middle">{}</text>)",
+    return svg + std::format(R"(<text x="{}" y="{}" text-anchor="middle">{}</text>)",
                              (left + right) / 2, height - 6, escape(plot_.x_title));
   }
 
@@ -91,16 +90,16 @@ std::string draw(const Plot& plot) {
     std::string line;
     std::string dots;
     for (const auto& [x, ns] : points) {
-      line += fmt::format("{:.1f},{:.1f} ", axes.x(x), axes.y(ns));
+      line += std::format("{:.1f},{:.1f} ", axes.x(x), axes.y(ns));
       if (!plot.has_dots) continue;
-      dots += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="4"><title>{}: {}</title></circle>)",
+      dots += std::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="4"><title>{}: {}</title></circle>)",
                           axes.x(x), axes.y(ns), escape(name), figures::time(ns));
     }
-    svg += fmt::format(R"(<g class="c{}"><polyline points="{}"><title>{}</title></polyline>{}</g>)",
+    svg += std::format(R"(<g class="c{}"><polyline points="{}"><title>{}</title></polyline>{}</g>)",
                        colour, line, escape(name), dots);
-    legend += fmt::format(R"(<span><i class="c{}"></i>{}</span> )", colour, escape(name));
+    legend += std::format(R"(<span><i class="c{}"></i>{}</span> )", colour, escape(name));
   }
-  return fmt::format(
+  return std::format(
       R"(<figure><svg viewBox="0 0 {} {}" role="img" aria-label="Latency by {}">{}</svg>)"
       "<figcaption>{}</figcaption></figure>\n",
       width, height, escape(plot.x_title), svg, legend);
@@ -109,8 +108,8 @@ std::string draw(const Plot& plot) {
 std::string escape(std::string_view text) {
   std::string escaped;
   for (const char letter : text::printable(text)) {
-    const bool is_markup = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
-    escaped += is_markup ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
+    const bool is_markup = std::string_view("<>&\"'").contains(letter);
+    escaped += is_markup ? std::format("&#{};", int{letter}) : std::string(1, letter);
   }
   return escaped;
 }

@@ -1,6 +1,6 @@
 #include "tools/notify/watch.hpp"
 
-#include <fmt/chrono.h>
+#include <format>
 
 #include <segue/text.hpp>
 
@@ -12,9 +12,8 @@ using std::chrono::nanoseconds;
 /// Empty until it is time to tell.
 std::string expiry_warning(std::optional<WallTime> expiry, nanoseconds notice, WallTime now) {
   if (!expiry || notice == nanoseconds() || *expiry - now > notice) return {};
-  const std::time_t end = floor<std::chrono::seconds>(*expiry).time_since_epoch().count();
-  return fmt::format("has a certificate that {} at {:%F %R} UTC",
-                     *expiry > now ? "expires" : "expired", fmt::gmtime(end));
+  return std::format("has a certificate that {} at {:%F %R} UTC",
+                     *expiry > now ? "expires" : "expired", *expiry);
 }
 
 /// Adds what is amiss with one component.

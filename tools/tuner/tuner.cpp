@@ -62,7 +62,7 @@ void apply(const Settings& settings, config::Configuration& configuration) {
   Declarations& declarations = configuration.topology.declarations();
   rehearsal::forget_placement(declarations);
   if (settings.placement == Placement::automatic) return;
-  for (std::size_t turn = 0; RouteDeclaration & route : declarations.routes) {
+  for (std::size_t turn = 0; RouteDeclaration& route : declarations.routes) {
     route.options.worker = spread(settings, turn++);
   }
 }
@@ -113,7 +113,7 @@ class Tuner {
   }
 
   void note(const std::string& sentence) {
-    if (std::ranges::count(outcome_.notes, sentence) == 0) outcome_.notes.push_back(sentence);
+    if (!std::ranges::contains(outcome_.notes, sentence)) outcome_.notes.push_back(sentence);
   }
 
   template <class T>
@@ -124,7 +124,7 @@ class Tuner {
   }
 
   void try_out(const Settings& settings) {
-    if (std::ranges::count(outcome_.trials, settings, &Trial::settings) > 0) return;
+    if (std::ranges::contains(outcome_.trials, settings, &Trial::settings)) return;
     const Trial& trial = outcome_.trials.emplace_back(measure(settings));
     if (is_better(trial, best())) outcome_.best = outcome_.trials.size() - 1;
     if (trial.settings.workers >= allowed_cpus().size()) {

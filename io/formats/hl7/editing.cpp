@@ -88,7 +88,7 @@ void Document::write_at(std::size_t line, const Path& path, Form form, std::stri
   if (is_label) require_same_meaning(line, value);
   const Place place = locate(line, path, form);
   if (!place.lacking.empty() && value.empty()) return;
-  if (place.lacking.find('\r') != std::string::npos) {
+  if (place.lacking.contains('\r')) {
     throw std::runtime_error("MSH-2 does not declare a delimiter that this path needs");
   }
   if (!place.lacking.empty() && !lines_[line].is_plain &&

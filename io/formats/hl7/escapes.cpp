@@ -31,7 +31,7 @@ bool is_formatting(std::string_view sequence) noexcept {
            sequence.find_first_not_of(hex_digits, 1) == nowhere;
   }
   constexpr std::array commands{".br", ".sp", ".fi", ".nf", ".in", ".ti", ".sk", ".ce"};
-  return std::ranges::count(commands, sequence.substr(0, 3)) > 0 &&
+  return std::ranges::contains(commands, sequence.substr(0, 3)) &&
          sequence.find_first_not_of("+- 0123456789", 3) == nowhere;
 }
 

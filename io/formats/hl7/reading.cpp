@@ -56,7 +56,7 @@ std::string_view Document::value_at(std::size_t line, const Path& path, Form for
     signs.remove_suffix(1);  // Empty parts at the end mean nothing.
   }
   std::string_view bytes = segment(line).substr(place.begin, signs.size());
-  const auto has = [signs](char sign) { return signs.find(sign) != std::string_view::npos; };
+  const auto has = [signs](char sign) { return signs.contains(sign); };
   if (is_text && has(delimiters_.escape) && !has(delimiters_.component) &&
       !has(delimiters_.subcomponent)) {
     bytes = value_ = unescape(bytes, signs, delimiters_);

@@ -27,8 +27,7 @@ char find_separator(std::string_view text) {
   bool is_quoted = false;
   for (const char each : text::trim(take_line(rest))) {
     is_quoted = is_quoted != (each == '"');
-    if (!is_quoted && (each == ',' || each == ';' || each == '\t') &&
-        found.find(each) == std::string::npos) {
+    if (!is_quoted && (each == ',' || each == ';' || each == '\t') && !found.contains(each)) {
       found += each;
     }
   }
@@ -71,7 +70,7 @@ struct Records {
 std::vector<Record> read(std::string_view text, std::optional<char> separator) {
   Records records;
   text = io::without_mark(text);
-  if (text.find('\0') != std::string_view::npos) {
+  if (text.contains('\0')) {
     throw SetupError({{.cause = "the file is not text; save it as CSV", .line = 1}});
   }
   if (text.size() > 4 && text::lower(text.substr(0, 4)) == "sep=") {

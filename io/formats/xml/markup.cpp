@@ -47,7 +47,7 @@ struct NestingCheck final : pugi::xml_tree_walker {
 /// `name` is what stands between the ampersand and the semicolon.
 bool is_known_reference(std::string_view name) noexcept {
   if (!name.starts_with('#')) {
-    return std::ranges::count(std::array{"lt", "gt", "amp", "quot", "apos"}, name) > 0;
+    return std::ranges::contains(std::array{"lt", "gt", "amp", "quot", "apos"}, name);
   }
   const bool is_hex = name.starts_with("#x");
   std::uint32_t code = 0;

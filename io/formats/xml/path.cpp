@@ -14,7 +14,7 @@ bool is_name(std::string_view name) noexcept {
     return (text::lower(each) >= 'a' && text::lower(each) <= 'z') || each == '_' ||
            static_cast<unsigned char>(each) > 0x7F;
   };
-  return !name.empty() && can_begin(name[0]) && name.find("::") == std::string_view::npos &&
+  return !name.empty() && can_begin(name[0]) && !name.contains("::") &&
          std::ranges::all_of(name, [&](char each) {
            return can_begin(each) || (each >= '0' && each <= ':') || each == '-' || each == '.';
          });
@@ -23,7 +23,7 @@ bool is_name(std::string_view name) noexcept {
 std::optional<PlainStep> last_step_of(std::string_view path) {
   const std::size_t slash = path.rfind('/');
   if (slash == std::string_view::npos || (slash > 0 && path[slash - 1] == '/') ||
-      path.find('|') != std::string_view::npos) {
+      path.contains('|')) {
     return std::nullopt;
   }
   std::string_view name = path.substr(slash + 1);
@@ -50,7 +50,7 @@ std::unique_ptr<const XPath> XPath::compile(std::string_view text, std::string& 
       (call == std::string_view::npos || !is_name(text.substr(0, call)))) {
     return nullptr;
   }
-  if (text.find('\0') != std::string_view::npos) return nullptr;
+  if (text.contains('\0')) return nullptr;
   try {
     auto path = std::make_unique<XPath>();
     path->text = text;

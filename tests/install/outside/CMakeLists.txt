@@ -1,6 +1,7 @@
 # A program of somebody else's, which takes Segue from a git URL or as it is installed.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(outside CXX)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 add_executable(outside main.cpp)
 if(SEGUE_URL)

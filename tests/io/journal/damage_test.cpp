@@ -73,7 +73,7 @@ class Damage : public StoredRig {
     end();
     Bodies expected;
     for (std::size_t index = 0; index < sent.size(); ++index) {
-      if (std::ranges::count(salvage.lost, ids[index], &journal::Loss::id) == 0) {
+      if (!std::ranges::contains(salvage.lost, ids[index], &journal::Loss::id)) {
         expected.push_back(sent[index]);
       }
     }

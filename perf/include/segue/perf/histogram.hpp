@@ -34,7 +34,7 @@ class Histogram {
 
  private:
   static constexpr std::size_t index_of(std::uint64_t value) noexcept {
-    const std::size_t shift = std::bit_width((value >> Precision) | 1U) - 1U;
+    const auto shift = static_cast<std::size_t>(std::bit_width((value >> Precision) | 1U) - 1);
     return (shift << Precision) + (value >> shift);
   }
 
