@@ -37,6 +37,7 @@ add_executable(segue_bench EXCLUDE_FROM_ALL
   rows/round_trip.cpp
   rows/router_hop.cpp
   rows/search.cpp
+  rows/shapes.cpp
   rows/throttle.cpp
   rows/throughput.cpp
   support/contest.cpp

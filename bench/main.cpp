@@ -26,6 +26,7 @@ int main(int argc, char** argv) try {
   enter_parallel();
   enter_fields();
   enter_many_routes();
+  enter_shapes();
   enter_idle();
   enter_ack_time();
   enter_disk_relay();

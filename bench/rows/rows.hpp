@@ -21,6 +21,7 @@ void enter_realtime();
 void enter_parallel();
 void enter_fields();
 void enter_many_routes();
+void enter_shapes();
 void enter_idle();
 
 }  // namespace segue::bench

@@ -133,11 +133,12 @@ class Soak(CertifiedTest):
 
     def disturb(self) -> None:
         name = self.dice.choice(("In", "Out", "Relay"))
-        choices = [[("reload",)], [("stop", name), ("start", name)], [("messages", "search")], []]
-        commands = self.dice.choice(choices)
+        commands: list[str] = self.dice.choice(
+            [["reload"], [f"stop {name}", f"start {name}"], ["messages search"], []]
+        )
         self.configure()
         for command in commands:
-            self.assertEqual(self.operate(*command).stderr, "")
+            self.assertEqual(self.operate(*command.split()).stderr, "")
         if not commands:
             self.receiver_is_away_until = time.monotonic() + self.dice.random()
 
@@ -171,7 +172,8 @@ class Soak(CertifiedTest):
 
         quarter = len(samples) // 4
         for name, values in zip(("MiB of memory", "descriptors", "MiB of disk"), zip(*samples)):
-            early, late = map(statistics.median, (values[quarter : 2 * quarter], values[-quarter:]))
+            early = statistics.median(values[quarter : 2 * quarter])
+            late = statistics.median(values[-quarter:])
             print(f"{name}: {early:.0f}, and at the end {late:.0f}")
             with self.subTest(name):
                 self.assertLess(late, 1.1 * early + 3)

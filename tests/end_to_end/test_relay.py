@@ -99,6 +99,7 @@ class Relay(ProgramTest):
         self.assertIn(b"MSA|AA|2", next(frames(early)))
         for connection in crowd:
             connection.close()
+        self.wait_until(lambda: len(os.listdir(f"/proc/{process.pid}/fd")) < 30)
         late = self.connect()
         late.sendall(framed(message(3)))
         self.assertIn(b"MSA|AA|3", next(frames(late)))

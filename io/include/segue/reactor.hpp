@@ -21,8 +21,9 @@ struct ReactorOptions {
   Backend backend = Backend::automatic;
 
   /// What the unfinished frames of one worker's connections may hold together. Past it, the largest
-  /// stalled one loses its connection. It is never less than twice a point's `max_frame`.
-  std::size_t partial_frame_bytes = std::size_t{256} << 20;
+  /// stalled one loses its connection. It is never less than twice a point's `max_frame`. As
+  /// their buffers grow by doubling, they can take twice this in memory.
+  std::size_t partial_frame_bytes = std::size_t{160} << 20;
 };
 
 /// A value for `EngineOptions::io`.
