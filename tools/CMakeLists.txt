@@ -120,6 +120,8 @@ target_link_libraries(segue_tools
          segue::regex segue::xml nlohmann_json::nlohmann_json
   PRIVATE segue_embedded Boost::headers CURL::libcurl OpenSSL::SSL PkgConfig::hwloc
           PkgConfig::sodium PkgConfig::systemd spdlog::spdlog tomlplusplus::tomlplusplus)
+# Clang warns of what Boost 1.74 does within Beast.
+target_compile_options(segue_tools PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 add_executable(segue cli/load_commands.cpp cli/main.cpp cli/operator_commands.cpp cli/reference.cpp)
 segue_target(segue)

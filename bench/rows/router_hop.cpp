@@ -88,7 +88,7 @@ class Circle {
         .to("Dispatch");
 
     std::vector<std::size_t> order(routes);
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     std::ranges::shuffle(order,
                          std::mt19937(1));  // NOLINT(cert-msc*,*-seed): the same in every run
     for (const std::size_t place : order) {

@@ -60,7 +60,7 @@ class Search {
   /// Ascending.
   std::vector<std::uint32_t> candidates(const Era& era) {
     std::vector<std::uint32_t> turns(clauses_.empty() ? era.rows : 0);
-    std::iota(turns.begin(), turns.end(), 1);
+    std::ranges::iota(turns, 1);
     for (const Terms& clause : clauses_) {
       std::vector<std::uint32_t> more;
       for (const Term term : clause) view_.tables.look_up(era.segment, term, more);

@@ -32,7 +32,7 @@ Routes routes_of(const Plan::Point& point) {
 class Groups {
  public:
   explicit Groups(const Plan& plan) : plan_(plan), parents_(plan.routes.size()) {
-    std::iota(parents_.begin(), parents_.end(), 0);
+    std::ranges::iota(parents_, 0);
   }
 
   [[nodiscard]] bool is_realtime(std::size_t route) const {

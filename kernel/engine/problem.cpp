@@ -13,7 +13,7 @@ namespace {
 std::size_t edit_distance(std::string_view from, std::string_view to, std::size_t limit) {
   if (std::max(from.size(), to.size()) - std::min(from.size(), to.size()) >= limit) return limit;
   std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   for (const char letter : from) {
     std::size_t diagonal = row[0]++;
     for (std::size_t column = 1; column < row.size(); ++column) {

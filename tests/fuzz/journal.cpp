@@ -1,5 +1,7 @@
 // A journal with any bytes changed is read or refused, also if its checksums are then made right.
 
+#include <unistd.h>
+
 #include <cstring>
 #include <filesystem>
 #include <fstream>

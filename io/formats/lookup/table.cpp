@@ -61,7 +61,7 @@ LookupTable::LookupTable(std::string name, std::string_view csv, const LookupOpt
   }
   for (std::size_t each = 0; each < columns_.size(); ++each) {
     std::vector<std::size_t>& order = orders_.emplace_back(lines.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     std::ranges::sort(order, {},
                       [&](std::size_t number) -> std::string_view { return row(number)[each]; });
   }
