@@ -12,19 +12,32 @@ if(NOT SEGUE_PROGRAM)
 endif()
 
 install(TARGETS segue COMPONENT program)
+# Where the compiler is not the distribution's own, its runtime goes with the program.
+foreach(library libstdc++.so.6 libgcc_s.so.1)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library} OUTPUT_VARIABLE file
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  file(REAL_PATH ${file} file)
+  if(EXISTS ${file} AND NOT file MATCHES "^(/usr)?/lib")
+    install(FILES ${file} DESTINATION lib/segue RENAME ${library} COMPONENT program)
+    set_target_properties(segue PROPERTIES INSTALL_RPATH $ORIGIN/../lib/segue)
+  endif()
+endforeach()
 install(CODE "execute_process(COMMAND \"$<TARGET_FILE:segue>\" manual COMMAND gzip -9n
               OUTPUT_FILE \"${CMAKE_CURRENT_BINARY_DIR}/segue.1.gz\" COMMAND_ERROR_IS_FATAL ANY)"
         COMPONENT program)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/segue.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
 install(FILES completion.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME segue
         COMPONENT program)
-install(FILES ../README.md ../CHANGELOG.md ../io/script/segue.d.ts TYPE DOC COMPONENT program)
+install(FILES ../README.md ../CHANGELOG.md TYPE DOC COMPONENT program)
+install(FILES ../io/script/segue.d.ts DESTINATION ${CMAKE_INSTALL_DOCDIR}/io/script COMPONENT program)
 install(DIRECTORY ../docs ../examples TYPE DOC COMPONENT program
         REGEX "/(segue-data|__pycache__|CMakeLists.txt)$" EXCLUDE)
 
 # The service is only in the package, whose paths are fixed.
 file(READ ../tools/starter.toml starter)
 string(REPLACE [["segue-data"]] [["/var/lib/segue"]] starter "${starter}")
+string(REPLACE docs/ /usr/share/doc/segue/docs/ starter "${starter}")
+string(PREPEND starter "# The service's configuration. Run commands for it as the user segue, in /etc/segue.\n#\n")
 file(CONFIGURE OUTPUT segue.toml CONTENT "@starter@" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../tools/starter.toml)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/segue.toml DESTINATION /etc/segue COMPONENT service EXCLUDE_FROM_ALL)

@@ -63,11 +63,14 @@ void Inbox::dispose_of(const std::vector<File>& files) {
     const File& file = done_.front();
     // One that has been replaced or added to is yet to be read, and one that is open may be.
     const std::optional<Version> version = version_of(place, file.name);
-    if (!version || !version->has_content_of(file.version)) continue;
+    if (!version || !version->may_hold_the_same_as(file.version)) continue;
     if (has_writer(open_to_read(place, file.name).get())) {
       done_.push_back(file);
       continue;
     }
+    if (File now{file.name, *version};
+        *version != file.version && (!load(place, now) || now.digest != file.digest))
+      continue;
     if (archive) {
       archive->take(place, file.name, file.name, std::to_string(file.id));
     } else if (unlinkat(place.descriptor(), file.name.c_str(), 0) != 0 && errno != ENOENT) {
@@ -148,6 +151,7 @@ bool Inbox::load(const Place& place, File& file) const {
     if (more == 0) return false;
     done += static_cast<std::size_t>(more);
   }
+  file.digest = std::hash<std::string>()(file.bytes);
   return version_of(place, file.name, opened.get()) == file.version;
 }
 

@@ -26,8 +26,8 @@ class Inbox {
 
     bool operator==(const Version&) const = default;
 
-    /// Another link or another mode changes only `changed_ns`.
-    [[nodiscard]] bool has_content_of(const Version& other) const noexcept {
+    /// Another link or another mode changes only `changed_ns`, but so can a copy made over it.
+    [[nodiscard]] bool may_hold_the_same_as(const Version& other) const noexcept {
       return modified_ns == other.modified_ns && inode == other.inode && size == other.size;
     }
   };
@@ -36,6 +36,7 @@ class Inbox {
     std::string name;
     Version version;
     std::string bytes{};
+    std::size_t digest = 0;  ///< Of the bytes, which go with the message.
     MessageId id = 0;
   };
 

@@ -168,7 +168,8 @@ bool Client::Link::take(const io::Cut& cut, std::string flaw) {
   }
   has_been_answered_ = true;
   owner_.link_ = nullptr;  // Routes may run from here on, and their requests must wait.
-  if (const auto coding = head.other_than("Content-Encoding", "identity"))
+  if (const auto coding = head.other_than("Content-Encoding", "identity");
+      coding && !cut.content.empty())
     flaw = "its Content-Encoding is " + text::quote(*coding);
   owner_.settle(head, cut.content, flaw);
   return !is_unfit;
@@ -181,6 +182,8 @@ void Client::Link::on_end(int error) {
     take({io::Cut::Kind::frame, 0, *body},
          socket().is_cut_short() ? "it has no length, and TLS was not closed properly after it"
                                  : "");
+  } else if (owner_.request_ && held() > 0 && responses_.has_head()) {
+    take({io::Cut::Kind::frame}, "it was cut short");  // Its status stands.
   }
   if (owner_.request_ && held() > 0 && !has_sent_all())
     return hang_up(peer() + " answered and closed the connection before it had the whole request");

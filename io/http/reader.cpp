@@ -28,7 +28,7 @@ std::optional<std::string_view> Head::other_than(std::string_view name,
                                                  std::string_view usual) const noexcept {
   std::optional<std::string_view> other;
   each(name, [&](std::string_view value) {
-    if (!text::equal_but_for_case(value, usual)) other = value;
+    if (!value.empty() && !text::equal_but_for_case(value, usual)) other = value;
   });
   return other;
 }

@@ -45,7 +45,7 @@ Sideline::~Sideline() {
 void Sideline::run(std::function<void()> job, std::function<void(const std::string&)> then) {
   if (!end_.valid()) {
     std::promise<void> end;
-    end_ = end.get_future();
+    std::future<void> ended = end.get_future();
     std::thread([shared = shared_, end = std::move(end),
                  cpus = worker_.commons().unpinned_cpus]() mutable {
       end.set_value_at_thread_exit();
@@ -53,6 +53,7 @@ void Sideline::run(std::function<void()> job, std::function<void(const std::stri
       run_on(cpus);
       shared->serve();
     }).detach();
+    end_ = std::move(ended);
   }
   const std::scoped_lock lock(shared_->mutex);
   shared_->jobs.emplace_back([job = std::move(job), then = std::move(then),

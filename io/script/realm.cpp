@@ -22,6 +22,12 @@ constexpr unsigned frames_at_limit = 32;
 /// route's turn is then over too.
 constexpr auto longest_slice = 2 * tuning::longest_turn;
 
+std::chrono::nanoseconds thread_cpu_time() noexcept {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 }  // namespace
 
 Realm& Realm::of_this_thread(std::span<const int> helper_cpus) {
@@ -125,9 +131,10 @@ JSValueRef Realm::function_of(const std::shared_ptr<const Program>& program) {
 
 void Realm::execute(const std::shared_ptr<const Program>& program, Run& run) {
   JSContextRef context = context_.get();
-  slices_left_ =
-      (program->time_limit() + longest_slice - std::chrono::nanoseconds(1)) / longest_slice;
-  if (const auto slice = program->time_limit() / slices_left_;
+  time_left_ = program->time_limit();
+  last_slice_end_.reset();
+  const auto slices = (time_left_ + longest_slice - std::chrono::nanoseconds(1)) / longest_slice;
+  if (const auto slice = (time_left_ + std::chrono::nanoseconds(slices - 1)) / slices;
       std::exchange(slice_, slice) != slice) {
     begin_slice();
   }
@@ -158,7 +165,11 @@ void Realm::begin_slice() noexcept {
 bool Realm::on_slice_end(JSContextRef context, void* self) noexcept {
   Realm& realm = *static_cast<Realm*>(self);
   if (realm.run_ == nullptr) return false;
-  if (--realm.slices_left_ > 0) {
+  // A built-in function runs on past a slice's end. Only a script that gets here pays for the
+  // clock.
+  const std::chrono::nanoseconds now = thread_cpu_time();
+  realm.time_left_ -= now - std::exchange(realm.last_slice_end_, now).value_or(now - realm.slice_);
+  if (realm.time_left_.count() > 0) {
     realm.begin_slice();  // Otherwise there is no next one, though the engine's comments say so.
     return realm.run_->gives_way();
   }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -60,7 +61,8 @@ class Realm {
   std::unordered_map<const Program*, Compiled> compiled_;
   std::size_t next_purge_ = 0;
   std::chrono::nanoseconds slice_{};
-  std::int64_t slices_left_ = 0;
+  std::chrono::nanoseconds time_left_{};
+  std::optional<std::chrono::nanoseconds> last_slice_end_;  // In the thread's CPU time.
   Run* run_ = nullptr;
   String stack_at_limit_;
 };

@@ -23,6 +23,9 @@ constexpr std::size_t kept_fields = 4096;
 /// A parsed body is many times the size of its bytes.
 constexpr std::size_t most_edited = 8;
 
+/// Until it is saved, values that have been written over still count toward its size.
+constexpr std::size_t most_unsaved = std::size_t{64} << 20;
+
 /// The name of a property is kept for good.
 constexpr std::size_t most_keys = 10'000;
 constexpr std::size_t longest_key = 1024;
@@ -125,7 +128,7 @@ void Run::weigh(Output& output, std::size_t more) {
   const std::size_t saved = footprint(own) - (own.body == envelope_of(*input_).body ? own.size : 0);
   const std::size_t bytes = std::max(saved, output.edited ? output.bytes : 0) + more;
   bytes_ += bytes - std::exchange(output.bytes, bytes);
-  if (more > 0) Call::of(*context_).require_room(bytes_);
+  Call::of(*context_).require_room(bytes_);
 }
 
 void Run::save(const Request& request) {
@@ -179,6 +182,7 @@ const Field& Run::field(std::string_view path) {
 
 Parsed& Run::edit(const Request& request) {
   Output& wanted = output(request);
+  if (wanted.bytes > most_unsaved + (2 * wanted.message.body().size())) save(request);
   weigh(wanted, request.first.size() + request.second.size() +
                     (wanted.edited ? 1 : wanted.message.body().size()));
   if (wanted.edited) return *wanted.edited;

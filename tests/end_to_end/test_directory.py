@@ -74,6 +74,15 @@ class DirectoryTest(ProgramTest):
         self.wait_until(lambda: not os.listdir(self.inbox))
         self.assertEqual(sorted(self.written(4)), [b"00000", b"00000", b"00001", b"00001 and more"])
 
+    def test_a_file_that_is_rewritten_with_its_size_and_time_is_taken_again(self) -> None:
+        self.drop(2)
+        self.start('throttle_in = { messages = 2, per = "1s", behavior = "linear" }')
+        self.written(1)
+        before = (file := self.inbox / "00001").stat()
+        file.write_bytes(b"other")
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+        self.assertEqual(self.written(3), [b"00000", b"00001", b"other"])
+
     def test_two_inputs_may_not_read_the_same_files(self) -> None:
         again = '[[point]]\nname = "Again"\ntype = "directory"\nmode = "input"\npath = "./in/"'
         self.assertIn("#Main/In already reads", segue("check", self.configure(route=again)).stderr)

@@ -327,7 +327,7 @@ class ClientTest(HttpTest):
             None,
             b"",
             b"junk\r\n\r\n",
-            answer(200, body=b"cut")[:-1],
+            answer(200)[:-1],
             b"HTTP/1.0 200 OK\r\n\r\n",
         ):
             receiver = self.wire(self.accept())
@@ -340,6 +340,16 @@ class ClientTest(HttpTest):
         self.submit(b"third")
         receiver.send(answer(200) + answer(200))  # The second is for nothing that was asked.
         self.assertEqual(self.wire(self.accept()).read()[2], b"third")
+
+    def test_the_status_of_a_response_that_is_cut_short_stands(self) -> None:
+        self.start(SERVER, CLIENT)
+        for body, status in ((b"first", 200), (b"second", 400)):
+            self.submit(body)
+            receiver = self.wire(self.accept())
+            self.assertEqual(receiver.read()[2], body)
+            receiver.send(answer(status, body=b"cut")[:-1])
+            receiver.close()
+        self.assertIn("400", self.errors(1)[0]["cause"])
 
     def test_an_early_acceptance_counts_only_once_the_whole_request_is_sent(self) -> None:
         self.start(SERVER, CLIENT + QUICKLY)
@@ -366,7 +376,7 @@ class ClientTest(HttpTest):
         self.submit(b"second")
         for body, response in (
             (b"first", answer(401)),
-            (b"first", answer(200, b"Content-Encoding: gzip")),
+            (b"first", answer(200, b"Content-Encoding: gzip", body=b"x")),
             (b"second", b"HTTP/1.0 200 OK\r\n\r\nhalf"),
         ):
             self.assertEqual(receiver.read()[2], body)

@@ -10,6 +10,8 @@
 /// Between the bytes of a body and UTF-8. A character set has its name from iconv or from MSH-18,
 /// and the empty name is UTF-8. Nothing is ever replaced or left out: an unknown set, or bytes or
 /// characters that do not belong to it, throw `std::runtime_error`.
+///
+/// Any thread may call these.
 namespace segue::charset {
 
 [[nodiscard]] bool is_known(std::string_view charset);

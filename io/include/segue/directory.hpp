@@ -10,6 +10,8 @@
 
 /// Points that take each file of a directory as a message, or write each message as a file. Each
 /// has a thread for its calls to the file system.
+///
+/// Any thread may call these. The point then runs on its worker.
 namespace segue::directory {
 
 /// The property in which an input gives the name of a message's file.

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+/// Plain values, which any threads may read while none changes them.
 namespace segue {
 
 /// How messages are marked off in a stream of bytes.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+/// Any thread may call these.
 namespace segue::hl7 {
 
 /// MSA-1.

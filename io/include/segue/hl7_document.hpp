@@ -11,6 +11,8 @@
 #include <segue/format.hpp>
 
 /// The fields of HL7 version 2, with or without an engine.
+///
+/// A `Document` is for one thread at a time, even to read. Threads may share a `Path`.
 namespace segue::hl7 {
 
 /// For a `Definition`.

@@ -8,6 +8,8 @@
 #include <segue/hl7.hpp>
 
 /// Filters for HL7. One that is given impossible options throws `std::invalid_argument`.
+///
+/// Any thread may make one. It runs on the workers, perhaps on several at once.
 namespace segue::hl7 {
 
 /// Makes a part of each message, in order and byte for byte, and drops a batch that has none. It

@@ -13,6 +13,8 @@
 
 /// Points that carry each message as the body of an HTTP/1.1 request. Options that are not
 /// explained here are those of `tcp::Options`.
+///
+/// Any thread may call these. The point then runs on its worker.
 namespace segue::http {
 
 /// The properties that a request brings. Each of `ServerOptions::headers` is `http:` and its name.

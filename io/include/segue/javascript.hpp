@@ -12,6 +12,9 @@
 /// Filters in JavaScript, on JavaScriptCore. Link `segue::javascript`. The first script sets that
 /// library's options for the whole process, and it installs handlers for SIGUSR1, SIGSEGV and
 /// SIGBUS.
+///
+/// Make a filter on the thread that builds its route. It runs on the workers, perhaps on several at
+/// once.
 namespace segue::javascript {
 
 struct Source {

@@ -15,6 +15,8 @@
 
 /// The store that keeps messages on disk. A `directory` is an engine's data directory, which has
 /// the journal in a folder of its own. Errors are thrown as `std::runtime_error`.
+///
+/// Any thread may call these. They block, and what they are given to call runs on that thread.
 namespace segue::journal {
 
 struct Options {

@@ -14,6 +14,8 @@
 
 /// Points on a NATS JetStream stream, which join engines on several machines. The client library
 /// has threads of its own, and sets SIGPIPE to be ignored.
+///
+/// Any thread may call these. The point then runs on its worker.
 namespace segue::nats {
 
 /// The properties that an input gives each message. The id is the publisher's, if it gave one.

@@ -9,6 +9,7 @@
 
 #include <segue/engine_options.hpp>
 
+/// Any thread may call these. Each worker then makes its own reactor.
 namespace segue::io {
 
 enum class Backend : std::uint8_t {

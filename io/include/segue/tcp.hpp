@@ -15,6 +15,7 @@
 #include <segue/hl7.hpp>
 #include <segue/point_options.hpp>
 
+/// Any thread may call these. The point then runs on its worker.
 namespace segue::tcp {
 
 struct Security;

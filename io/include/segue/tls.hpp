@@ -8,6 +8,8 @@
 
 /// TLS 1.2 or later, for `tcp::Options::tls`. The files are PEM, and are read at once. What is
 /// wrong with them becomes a problem of the point.
+///
+/// Any thread may call these, and points may share a result.
 namespace segue::tls {
 
 struct Options {

@@ -17,6 +17,8 @@
 #include <segue/problem.hpp>
 
 /// What a `Topology` records. Nothing here is checked until an engine is made from it.
+///
+/// It is for one thread at a time, as the topology is.
 namespace segue {
 
 class Input;

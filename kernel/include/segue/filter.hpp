@@ -9,6 +9,7 @@
 
 #include <segue/message.hpp>
 
+/// A `FilterContext` is only for the thread and the duration of one `apply`.
 namespace segue {
 
 /// What a filter can do to a message besides changing it.

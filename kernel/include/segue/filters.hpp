@@ -14,6 +14,8 @@
 #include <segue/key.hpp>
 
 /// The built-in filters. One that is given impossible options throws `std::invalid_argument`.
+///
+/// Any thread may make one. All but `batch` and `duplicates` may run on several workers at once.
 namespace segue {
 
 struct Assignment {

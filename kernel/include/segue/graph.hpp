@@ -7,6 +7,7 @@
 
 #include <segue/topology.hpp>
 
+/// For any thread, while none changes the topology.
 namespace segue {
 
 /// Where messages can go in a topology, as far as is known before any is sent.

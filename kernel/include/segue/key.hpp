@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+/// Any thread may make and use keys.
 namespace segue {
 
 /// The name of a property, interned so that keys compare as pointers. Making one takes a lock and

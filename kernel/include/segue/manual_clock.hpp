@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+/// It is not synchronised: advance it on the thread that polls.
 namespace segue {
 
 /// Time that passes only when told to, for testing throttles and timeouts without waiting. It

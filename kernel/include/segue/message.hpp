@@ -11,6 +11,7 @@
 #include <segue/detail/envelope.hpp>
 #include <segue/key.hpp>
 
+/// A handle is for one thread at a time. Its copies may be on others.
 namespace segue {
 
 using MessageId = std::uint64_t;

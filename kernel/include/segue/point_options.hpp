@@ -9,6 +9,7 @@
 
 #include <segue/problem.hpp>
 
+/// Plain values, which any threads may read while none changes them.
 namespace segue {
 
 enum class Direction : std::uint8_t { in, out };

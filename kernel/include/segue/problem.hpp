@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+/// Any thread may call these.
 namespace segue {
 
 /// Something wrong with a topology or with the engine's options.

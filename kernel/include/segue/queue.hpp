@@ -13,6 +13,8 @@
 
 #include <segue/message.hpp>
 
+/// Any thread may use a `Queue`, and changes take turns; in an engine without threads, only the one
+/// that polls. The functions that it is given run on the caller's thread.
 namespace segue {
 
 using WallTime = std::chrono::sys_time<std::chrono::nanoseconds>;

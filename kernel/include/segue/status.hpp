@@ -13,6 +13,7 @@
 #include <segue/perf/distribution.hpp>
 #include <segue/queue.hpp>
 
+/// Plain values, which any threads may read while none changes them.
 namespace segue {
 
 /// Stores keep these numbers.

@@ -7,6 +7,8 @@
 #include <string_view>
 
 /// The wording of problems and events.
+///
+/// Any thread may call these.
 namespace segue::text {
 
 template <class... Parts>

@@ -13,6 +13,8 @@
 #include <segue/message.hpp>
 #include <segue/point_options.hpp>
 
+/// A topology, with its lockers and builders, is for one thread at a time. Its callbacks run on
+/// workers.
 namespace segue {
 
 struct Case {

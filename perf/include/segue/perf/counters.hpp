@@ -8,6 +8,8 @@
 
 /// Each group is written once and used twice: over `Counter` where a worker counts, and over plain
 /// integers in a snapshot. Its `fields` name the members, for whatever adds or prints them all.
+///
+/// Only a counter's one writer may count. Any thread may add counters into a snapshot.
 namespace segue::perf {
 
 template <class Member>

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+/// Plain values, which any threads may read while none changes them.
 namespace segue::perf {
 
 /// How often each value was seen: a snapshot of a `Histogram`.
