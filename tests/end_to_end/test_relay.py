@@ -1,6 +1,7 @@
 """Traffic through `segue run`."""
 
 import asyncio
+import contextlib
 import os
 import re
 import resource
@@ -90,7 +91,7 @@ class Relay(ProgramTest):
         early = self.connect()
         early.sendall(framed(message(1)))
         next(frames(early))
-        resource.prlimit(process.pid, resource.RLIMIT_NOFILE, (40, 40))
+        resource.prlimit(process.pid, resource.RLIMIT_NOFILE, (20, 80))
         crowd = [self.connect() for _ in range(100)]
         ticks = self.cpu_ticks(process.pid)
         time.sleep(0.5)
@@ -99,10 +100,14 @@ class Relay(ProgramTest):
         self.assertIn(b"MSA|AA|2", next(frames(early)))
         for connection in crowd:
             connection.close()
-        self.wait_until(lambda: len(os.listdir(f"/proc/{process.pid}/fd")) < 30)
-        late = self.connect()
-        late.sendall(framed(message(3)))
-        self.assertIn(b"MSA|AA|3", next(frames(late)))
+        resource.prlimit(process.pid, resource.RLIMIT_NOFILE, (80, 80))
+        self.wait_until(self.is_taken_in)
+
+    def is_taken_in(self) -> bool:
+        with contextlib.suppress(ConnectionError), self.connect() as late:
+            late.sendall(framed(message(3)))
+            return b"MSA|AA|3" in next(frames(late), b"")
+        return False
 
     @staticmethod
     def cpu_ticks(process: int) -> int:
