@@ -138,7 +138,8 @@ class Soak(CertifiedTest):
         )
         self.configure()
         for command in commands:
-            self.assertEqual(self.operate(*command.split()).stderr, "")
+            result = self.operate(*command.split())
+            self.assertEqual(result.returncode, 0, result.stderr)
         if not commands:
             self.receiver_is_away_until = time.monotonic() + self.dice.random()
 

@@ -36,7 +36,7 @@ build_outside fetched -DSEGUE_URL="file://$root" -DSEGUE_TAG="$(git -C "$root" r
 if grep -iE '^[^/#]*(boost|openssl|sqlite|esbuild|gtest|cli11)' fetched/CMakeCache.txt; then exit 1; fi
 
 as_root dpkg --install "$root"/build/packages/*.deb
-if ldd /usr/bin/segue | grep '=>' | grep -vE '=> (/usr/bin/\.\.|/usr)?/lib'; then exit 1; fi
+ld.so --inhibit-cache /usr/bin/segue --version # With only the distribution's libraries and its own.
 read -ra flags < <(pkg-config --cflags --libs segue-io)
 g++ -std=c++23 -Werror outside/main.cpp "${flags[@]}" -o by_flags
 [[ $(./by_flags) == relayed ]]
