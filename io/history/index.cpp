@@ -43,7 +43,9 @@ class Index::Keeper {
   template <class Question>
   auto ask(const Lockers& lockers, Question question) {
     try {
+      std::unique_lock opening(making_);
       View view(file_, *folder_, lockers);
+      opening.unlock();
       return question(view);
     } catch (const sqlite::Error& error) {
       if (error.is_damage()) must_rebuild_ = true;
@@ -103,6 +105,7 @@ class Index::Keeper {
       if (!indexer_->fits(extents_of(*folder_))) indexer_.reset();
     }
     if (!indexer_) {
+      const std::scoped_lock lock(making_);
       remove_all(file_.parent_path());
       create_directory(file_.parent_path());
       permissions(file_.parent_path(), std::filesystem::perms::owner_all);
@@ -137,6 +140,7 @@ class Index::Keeper {
   const std::filesystem::path file_;
   const std::unique_ptr<journal::Folder> folder_;
   std::atomic<bool> must_rebuild_ = false;
+  std::mutex making_;  // A file that is only half made would be taken for a damaged one.
 
   std::mutex mutex_;  // For the next two.
   Progress progress_;
