@@ -145,7 +145,8 @@ void Crew::hold_still(const std::function<void()>& action) {
       ended.wait();
     });
   }
-  meeting->arrived.wait();
+  // ThreadSanitizer cannot see the load that ends a wait, which is within the library.
+  while (!meeting->arrived.try_wait()) meeting->arrived.wait();
   settle_crossings();
   action();
 }
