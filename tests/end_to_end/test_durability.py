@@ -224,8 +224,18 @@ class FullDisk(ProgramTest):
         self.crowd(disk)
         self.operate("start", "Deliver")
         self.operate("stop", "Deliver")
-        self.assertIn("2000", self.operate("queue", "delete", "Deliver", "--all").stdout)
-        self.assertIn("0 messages to deliver", self.stop(process))
+        counts: list[int] = []
+
+        # The route may have taken a few meanwhile, which are out of reach until there is room.
+        def delete() -> bool:
+            result = self.operate("queue", "delete", "Deliver", "--all")
+            counts.extend(map(int, re.findall(r"(\d+) messages?", result.stdout + result.stderr)))
+            return result.returncode == 0
+
+        self.wait_until(delete)
+        self.assertGreater(counts[0], 1000)
+        self.assertEqual(self.listed("queue", "list", "Deliver"), [])
+        self.assertIn(f"keeps {2000 - sum(counts)} messages to deliver", self.stop(process))
 
     def test_inputs_pause_and_resume(self) -> None:
         if not (disk := self.mount()):

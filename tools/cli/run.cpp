@@ -1,3 +1,4 @@
+#include <openssl/crypto.h>
 #include <systemd/sd-daemon.h>
 
 #include <iostream>
@@ -85,6 +86,8 @@ int serve(const std::string& file, config::Configuration configuration) {
 }  // namespace
 
 int run(const std::string& file) {
+  // A thread of libnats may still be closing its connection while the process exits.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   config::Configuration configuration = config::load(file);
   if (!configuration.problems.empty()) return print(all_problems(configuration));
   allow_all_descriptors();
