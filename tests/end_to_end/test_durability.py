@@ -230,11 +230,10 @@ class FullDisk(ProgramTest):
         def delete() -> bool:
             result = self.operate("queue", "delete", "Deliver", "--all")
             counts.extend(map(int, re.findall(r"(\d+) messages?", result.stdout + result.stderr)))
-            return result.returncode == 0
+            return result.returncode == 0 and not self.listed("queue", "list", "Deliver")
 
         self.wait_until(delete)
         self.assertGreater(counts[0], 1000)
-        self.assertEqual(self.listed("queue", "list", "Deliver"), [])
         self.assertIn(f"keeps {2000 - sum(counts)} messages to deliver", self.stop(process))
 
     def test_inputs_pause_and_resume(self) -> None:
