@@ -127,7 +127,7 @@ class Durability(ProgramTest):
             sender.sendall(framed(message(number)))
             self.assertIn(b"MSA|AA", next(replies))
             if number == 0:
-                resource.prlimit(process.pid, resource.RLIMIT_NOFILE, (60, 60))
+                resource.prlimit(process.pid, resource.RLIMIT_NOFILE, (20, 20))
                 for _ in range(100):
                     self.connect()
         self.assertGreater(len(list(self.folder.glob("segue-data/journal/*.segment"))), 3)
